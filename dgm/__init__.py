@@ -1,0 +1,37 @@
+"""A Kalman filter for graphs.
+
+>>> import dgm
+>>> fit = dgm.fit(dgm.load("simulated"))
+>>> fit.paths, fit.periods, fit.plot(["Aldavia"])  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, InputError, LimitError
+
+if TYPE_CHECKING:
+    from dgm.api import Events, Fit, fit, load
+
+__all__ = [
+    "ConvergenceError",
+    "DataUnavailableError",
+    "DgmError",
+    "Events",
+    "Fit",
+    "InputError",
+    "LimitError",
+    "fit",
+    "load",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `dgm --help` does not wait for NumPy.
+    if name in __all__:
+        return getattr(import_module("dgm.api"), name)
+    raise AttributeError(f"module 'dgm' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Files, downloads and code tables, read into one table of events."""

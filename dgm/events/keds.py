@@ -1,0 +1,66 @@
+"""Reading a KEDS series from its R data file."""
+
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from dgm import folders
+from dgm.arrays import Array
+from dgm.errors import InputError
+from dgm.events import codes, kinds
+from dgm.events.series import CREDIT, SERIES, fetch
+from dgm.events.table import Origin, Rows
+
+_SCHEMES = {"WEIS": (codes.weis_actor, kinds.WEIS), "CAMEO": (codes.cameo_actor, kinds.CAMEO)}
+
+
+def read_series(name: str, level: str | None) -> Rows:
+    series = SERIES[name]
+    level = level or codes.LEVELS[0]
+    if level not in codes.LEVELS:
+        raise InputError(f"level must be {' or '.join(codes.LEVELS)}, not {level!r}")
+    columns = _decoded(fetch(name), series.sha256)
+    actor_of, scheme = _SCHEMES[series.scheme]
+    source, target = columns["actors"].reshape(2, -1)
+    return Rows(
+        time=columns["day"].astype("datetime64[D]").astype("datetime64[s]"),
+        source=source,
+        target=target,
+        kind=columns["category"] - 1,  # both schemes number their categories from 1
+        labels=[actor_of(code, level) for code in columns["codes"].tolist()],
+        kinds=scheme,
+        origin=Origin(
+            series.title, CREDIT, level, codes.LEVELS, reading={"layout": f"KEDS, {series.scheme}"}
+        ),
+    )
+
+
+def _decoded(path: Path, checksum: str) -> dict[str, Array]:
+    """Parsing R's format takes seconds, so the arrays are kept beside the cache."""
+    kept = folders.home() / "decoded" / f"{checksum}.npz"
+    # Whatever is wrong with the copy (a zip carries checksums), the original is at hand.
+    with suppress(Exception), kept.open("rb") as file, np.load(file) as arrays:
+        return dict(arrays)
+    columns = _parse(path)
+    with suppress(OSError), FileLock(folders.private("decoded") / "lock"):
+        np.savez(kept, allow_pickle=False, **columns)
+    return columns
+
+
+def _parse(path: Path) -> dict[str, Array]:
+    import rdata  # brings xarray with it
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Missing constructor|Unknown encoding")
+        (frame,) = rdata.read_rda(path).values()
+    sides = np.concatenate([frame[side].to_numpy(dtype=str) for side in ("source", "target")])
+    labels, actors = np.unique(sides, return_inverse=True)
+    return {
+        "day": frame["date"].to_numpy(dtype=np.int32),
+        "actors": actors.astype(np.int32),
+        "codes": labels,
+        "category": frame["code"].to_numpy(dtype="U2").astype(np.int16),
+    }
