@@ -1,0 +1,12 @@
+"""`python -m benchmarks [NAME ...]` prints the tables of the docs."""
+
+import sys
+from importlib import import_module
+
+NAMES = ("filter",)
+
+for name in sys.argv[1:] or NAMES:
+    if name not in NAMES:
+        sys.exit(f"choose from {', '.join(NAMES)}")
+    print(f"\n## {name}")
+    import_module(f"benchmarks.{name}").main()

@@ -1,0 +1,1 @@
+"""A fit as labelled arrays and tables."""

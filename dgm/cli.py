@@ -1,0 +1,132 @@
+"""The `dgm` command. Heavy imports wait inside the commands, so that help is instant."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from dgm.errors import DgmError
+from dgm.events.series import SERIES
+from dgm.settings import DISCOUNT, THRESHOLD, Settings, parse_threshold
+
+if TYPE_CHECKING:
+    from dgm.events.table import Events
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _options(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+_reading = _options(
+    click.argument("source"),
+    click.option("--level", help="How finely actors are told apart: country (the default) or code."),
+    click.option("--since", metavar="DATE", help="Drop events before this year, month or day."),
+    click.option("--until", metavar="DATE", help="Drop events after this year, month or day."),
+)
+_model = _options(
+    click.option("--period", default="month", help="day, week, month, quarter or year."),
+    click.option("--discount", type=float, default=DISCOUNT, help="Share of the evidence kept each period."),
+    click.option("--threshold", default=f"{THRESHOLD:g}", help="Misfit above which to reinitialise, or off."),
+    click.option("--types", multiple=True, help="Event classes or categories, separated by commas."),
+)
+_output = click.option(
+    "-o", "--output", type=click.File("wb", lazy=True), default="-", help="Write to this file."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="dgm")
+def cli() -> None:
+    """A Kalman filter for graphs.
+
+    SOURCE is casia, gulf, balkans, turkey, levant or simulated.
+    """
+
+
+@cli.command()
+@click.argument("source", required=False)
+@click.option("--host", default="127.0.0.1", help="Address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8050)
+@click.option("--open", "open_browser", is_flag=True, help="Open the page in a browser.")
+def serve(source: str | None, host: str, port: int, open_browser: bool) -> None:
+    """Serve the dashboard."""
+    from dgm.web.app import create_app
+    from dgm.web.server import serve
+
+    serve(create_app(source), host, port, open_browser=open_browser)
+
+
+@cli.command()
+@_reading
+@_model
+@click.option("--table", type=click.Choice(["paths", "periods"]), default="paths")
+@_output
+def fit(table: str, output: IO[bytes], **options: Any) -> None:
+    """Run the filter, and write a table as CSV."""
+    from dgm.analysis import tables
+    from dgm.analysis.estimates import estimate
+
+    settings = _settings(options)
+    estimates = estimate(_load(options), settings)
+    tables.write_csv(getattr(tables, table)(estimates), output)
+
+
+@cli.command()
+@_reading
+@_output
+def describe(output: IO[bytes], **options: Any) -> None:
+    """Say what a source holds, as JSON."""
+    output.write(json.dumps(_load(options).describe(), indent=2, ensure_ascii=False).encode() + b"\n")
+
+
+@cli.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SERIES), case_sensitive=False))
+def fetch(names: tuple[str, ...]) -> None:
+    """Download the built-in series: all, or those named."""
+    from dgm.events import series
+
+    for name in names or SERIES:
+        click.echo(series.fetch(name))
+
+
+def _settings(options: dict[str, Any]) -> Settings:
+    """Takes the model's options out of `options`."""
+    return Settings(
+        period=options.pop("period").lower(),
+        discount=options.pop("discount"),
+        threshold=parse_threshold(options.pop("threshold")),
+        types=tuple(name for names in options.pop("types") for name in names.split(",")),
+    )
+
+
+def _load(options: dict[str, Any]) -> "Events":
+    from dgm.events.loading import load
+
+    return load(options.pop("source"), **options)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """A user's mistake is one line and a non-zero exit."""
+    try:
+        cli.main(arguments, prog_name="dgm", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        sys.exit(f"dgm: {' '.join(error.format_message().split())}")
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (DgmError, OSError) as error:
+        sys.exit(f"dgm: {error}")
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""General statistical models, which know nothing of graphs."""

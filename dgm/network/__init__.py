@@ -1,0 +1,1 @@
+"""The graph filter and what is built on it, on arrays only."""

@@ -1,0 +1,98 @@
+"""The Kalman filter for graphs: start, predict, update, check, reinitialise (docs/model.md)."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dgm.arrays import Array, Floats
+from dgm.models.scoring import maximise
+from dgm.network.backend import Weights
+from dgm.network.dense import Dense
+from dgm.network.groups import Groups
+from dgm.network.posterior import Belief, Posterior, first_guess
+from dgm.network.precision import Covariance, Information
+
+GAP_TIES = 10
+
+
+class Update(NamedTuple):
+    belief: Belief  # m and C⁻¹
+    covariance: Covariance
+    partners: Floats  # (2, groups) expected at m
+    predicted: Floats | None = None  # (2, actors) partners expected at a
+    misfit: float = np.nan
+    log_loss: float = np.nan
+
+
+class Step(NamedTuple):
+    """What the filter holds after one period."""
+
+    update: Update
+    started: bool = False  # nothing carries over from the period before
+    reinitialised: bool = False
+    gap: bool = False
+
+
+def run_filter(
+    degrees: Iterable[Array],
+    covered: Iterable[bool],
+    *,
+    discount: float,
+    threshold: float,
+    backend: type[Weights] = Dense,
+) -> Iterator[Step]:
+    """Filter graphs given by their degrees, (2, actors) for each period."""
+    belief = None
+    for seen, has_events in zip(degrees, covered, strict=True):
+        if belief is None:
+            step = Step(start(seen, backend), started=True)
+        else:
+            step = _advance(predict(belief, discount), seen, has_events, threshold)
+        if belief is not None or seen.any():
+            belief = step.update.belief
+        yield step
+
+
+def _advance(prior: Belief, seen: Array, has_events: bool, threshold: float) -> Step:
+    if not has_events:
+        partners = prior.moments(prior.mean).partners
+        if partners[0].dot(prior.groups.sizes) > GAP_TIES:
+            return Step(Update(prior, Covariance(prior.information), partners), gap=True)
+    updated = update(prior, seen)
+    if updated.misfit <= threshold:
+        return Step(updated)
+    fresh = start(seen, type(prior.information.weights))
+    checked = fresh._replace(predicted=updated.predicted, misfit=updated.misfit, log_loss=updated.log_loss)
+    return Step(checked, started=True, reinitialised=True)
+
+
+def start(seen: Array, backend: type[Weights] = Dense) -> Update:
+    """p* fitted to one graph: an update from a = 0, R⁻¹ = P0."""
+    everyone = Groups.everyone(seen.shape[1])
+    nothing = Information(backend.zeros(1), np.zeros((2, 1)), everyone.sizes, seen.shape[1])
+    fitted = update(Belief(np.zeros((2, 1)), nothing, everyone), seen)
+    return Update(fitted.belief, fitted.covariance, fitted.partners)
+
+
+def predict(belief: Belief, discount: float) -> Belief:
+    """a = m and R⁻¹ = δ·C⁻¹ + (1 − δ)·P0: only what the data added fades."""
+    return belief._replace(information=belief.information.scaled(discount))
+
+
+def update(prior: Belief, seen: Array) -> Update:
+    """m maximises ℓ(θ) − ½(θ − a)'R⁻¹(θ − a), and C⁻¹ = R⁻¹ + U(m)."""
+    prior = prior.split(seen)
+    evaluate = partial(Posterior, prior, seen.take(prior.groups.member, axis=1).astype(float))
+    before = evaluate(prior.mean)
+    mean, after = maximise(evaluate, first_guess(evaluate, before))
+    actors = seen.shape[1]
+    return Update(
+        belief=Belief(mean, after.covariance.information, prior.groups),
+        covariance=after.covariance,
+        partners=after.moments.partners,
+        predicted=before.moments.partners.take(prior.groups.of_actor, axis=1),
+        misfit=2 * (after.objective - before.objective) / after.covariance.trace(after.information),
+        log_loss=-before.objective / (actors * (actors - 1)),
+    )

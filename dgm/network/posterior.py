@@ -1,0 +1,79 @@
+"""What is believed about the state, and the log posterior once a graph has been seen."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import wrightomega
+
+from dgm.arrays import Array, Floats
+from dgm.network.backend import Moments
+from dgm.network.groups import Groups
+from dgm.network.precision import EFFECT_PRECISION, Covariance, Information
+
+
+class Belief(NamedTuple):
+    """A normal distribution of the state, with precision P0 + `information`."""
+
+    mean: Floats
+    information: Information
+    groups: Groups
+
+    def split(self, degrees: Array) -> "Belief":
+        return self.regrouped(self.groups.split(degrees))
+
+    def regrouped(self, finer: Groups) -> "Belief":
+        if finer is self.groups:
+            return self
+        parents = self.groups.of_actor[finer.member]
+        mean = self.mean.take(parents, axis=1)
+        return Belief(mean, self.information.split(parents, finer.sizes), finer)
+
+    def moments(self, state: Floats) -> Moments:
+        return self.information.weights.moments(state, self.groups.sizes)
+
+
+class Posterior:
+    """ℓ(θ) − ½(θ − a)'R⁻¹(θ − a) at one state. The graph enters only through its degrees (2, groups)."""
+
+    def __init__(self, prior: Belief, degrees: Array, state: Floats) -> None:
+        self.prior, self.degrees, self.state = prior, degrees, state
+        self.moments = prior.moments(state)
+        moved = state - prior.mean
+        self._pull = prior.information.precision_times(moved)
+        log_likelihood = np.vdot(degrees * prior.groups.sizes, state) - self.moments.normaliser
+        self.objective = float(log_likelihood - np.vdot(moved, self._pull) / 2)
+
+    @cached_property
+    def information(self) -> Information:
+        """U(θ)"""
+        return self.prior.information.of(self.moments.weights)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """(R⁻¹ + U(θ))⁻¹"""
+        return Covariance(self.prior.information.plus(self.information))
+
+    def step(self) -> Floats:
+        residual = (self.degrees - self.moments.partners) * self.prior.groups.sizes
+        return self.covariance.times(residual - self._pull)
+
+
+def first_guess(evaluate: Callable[[Floats], Posterior], predicted: Posterior) -> Posterior:
+    """A better place than `a` to begin scoring. It changes the number of steps, never the mode.
+
+    From `a`, scoring overshoots wildly for a quiet actor who wakes up. Counting ties as Poisson,
+    each actor's own move x solves seen = expected·eˣ + r·x, which Wright's ω gives directly.
+    """
+    prior, seen, expected = predicted.prior, predicted.degrees, predicted.moments.partners
+    sizes, known = prior.groups.sizes, prior.information.sums
+    ties, forecast, remembered = seen[0].dot(sizes), expected[0].dot(sizes), known[0].dot(sizes)
+    shift = np.log((ties + remembered + 0.5) / (forecast + remembered + 0.5))
+    precision = known + EFFECT_PRECISION
+    pull = (seen - known * shift) / precision
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        move = pull - wrightomega(pull + shift + np.log(expected / precision))
+        move[1] += shift
+        guess = evaluate(prior.mean + move)
+    return guess if guess.objective > predicted.objective else predicted
