@@ -1,0 +1,110 @@
+"""The time axis that charts share, with its markers and gaps."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dgm.arrays import Array, Bools, Ints
+from dgm.figures.style import Canvas, Spec
+from dgm.timeline import Timeline
+
+_HOVER_FORMATS = {
+    "day": "%-d %B %Y",
+    "week": "Week of %-d %B %Y",
+    "month": "%B %Y",
+    "quarter": "Q%q %Y",
+    "year": "%Y",
+}
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    """The periods in `window`. Positions count from the window's start."""
+
+    timeline: Timeline
+    window: slice
+    canvas: Canvas
+
+    @cached_property
+    def periods(self) -> Ints:
+        return np.arange(self.timeline.count)[self.window]
+
+    @cached_property
+    def x(self) -> Array:
+        return self.at(np.arange(len(self.periods)))
+
+    def at(self, positions: Array, offset: float = 0) -> Array:
+        """Axis values, `offset` periods along. Text, as Plotly reads numbers in the reader's time zone."""
+        starts = self.timeline.starts(self.periods[0] + positions)
+        if offset:
+            length = self.timeline.starts(self.periods[0] + positions + 1) - starts
+            starts = starts + length.astype("timedelta64[s]") * offset
+        return starts.astype(str).astype(object)
+
+    def spec(self, **settings: Any) -> Spec:
+        theme, last = self.canvas.colours, len(self.periods) - 1
+        padding = max(0.5, last / 250)
+        axis = {
+            "type": "date",
+            "range": [self.at(np.array([0]), -padding)[0], self.at(np.array([last]), padding)[0]],
+            "hoverformat": _HOVER_FORMATS[self.timeline.unit],
+            "showgrid": False,
+            "ticks": "outside",
+            "ticklen": 4,
+            "tickangle": 0,
+            "tickcolor": theme.rule,
+            "linecolor": theme.rule,
+            "nticks": max(min(self.canvas.width // (7 * self.canvas.font), last + 2), 2),
+            "spikecolor": theme.rule,
+            "spikethickness": -1,
+            "spikedash": "solid",
+        }
+        return axis | settings
+
+    def rules(self, positions: Ints, top: float = 1, **line: Any) -> list[Spec]:
+        """Vertical lines, as one shape: Plotly is slow with many."""
+        path = "".join(f"M{x},0V{top}" for x in self._for_path(positions))
+        return (
+            [{"type": "path", "path": path, "yref": "paper", "line": line, "layer": "below"}] if path else []
+        )
+
+    def shading(self, mask: Bools, colour: str, top: float = 1) -> list[Spec]:
+        starts, ends = runs(mask)
+        sides = zip(self._for_path(starts, -0.5), self._for_path(ends - 1, 0.5), strict=True)
+        path = "".join(f"M{left},0V{top}H{right}V0Z" for left, right in sides)
+        shape = {"type": "path", "path": path, "yref": "paper", "fillcolor": colour, "line": {"width": 0}}
+        return [shape | {"layer": "below"}] if path else []
+
+    def captions(self, wanted: list[tuple[int, str]], width: float) -> list[Spec]:
+        """Captions above the plot, most important first; those that would overlap are left out."""
+        taken: list[tuple[float, float]] = []
+        notes = []
+        for position, text in wanted:
+            size = max(map(self.canvas.text_width, text.split("<br>"))) + self.canvas.font / 3
+            centre = width * (position + 0.5) / len(self.periods)
+            left = min(max(centre - size / 2, -2 * self.canvas.font), width + 2 * self.canvas.font - size)
+            if all(left + size <= start or end <= left for start, end in taken):
+                taken.append((left, left + size))
+                place = {
+                    "xref": "x",
+                    "xanchor": "center",
+                    "align": "center",
+                    "xshift": left + size / 2 - centre,
+                }
+                font = {"size": round(self.canvas.font * 0.92), "color": self.canvas.colours.ink}
+                notes.append(self.canvas.note(text, self.x[position], 1, font=font, **place))
+        return notes
+
+    def _for_path(self, positions: Ints, offset: float = 0) -> list[str]:
+        return [x.replace("T", "_") for x in self.at(positions, offset)]
+
+
+def runs(mask: Bools, breaks: Bools | None = None) -> tuple[Ints, Ints]:
+    """Starts and ends of the stretches where `mask` holds; a new one begins at each of `breaks`."""
+    joined = mask[1:] & mask[:-1] if breaks is None else mask[1:] & mask[:-1] & ~breaks[1:]
+    return (
+        np.flatnonzero(mask & ~np.concatenate([[False], joined])),
+        np.flatnonzero(mask & ~np.concatenate([joined, [False]])) + 1,
+    )

@@ -1,0 +1,1 @@
+"""Computing what a view needs once, and keeping it."""

@@ -1,0 +1,43 @@
+"""How responses travel: compressed once, and unable to reach any other site."""
+
+from dash import Dash
+from dash.fingerprint import check_fingerprint
+from flask import Response, request
+from flask_compress import Compress
+
+_POLICY = (
+    "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'"
+)
+
+
+class _Bundles(dict[str, bytes]):
+    """Compressed script bundles. Flask-Compress offers every response; others have an empty key."""
+
+    def set(self, key: str, content: bytes) -> None:
+        if not key.endswith(";"):
+            self[key] = content
+
+
+def _bundle_key(_: object) -> str:
+    is_bundle = "/_dash-component-suites/" in request.path
+    return str(check_fingerprint(request.path)[0]) if is_bundle else ""
+
+
+def install(app: Dash) -> None:
+    server = app.server
+    server.config.update(
+        COMPRESS_ALGORITHM=["br", "gzip"],
+        COMPRESS_BR_LEVEL=5,
+        COMPRESS_CACHE_BACKEND=_Bundles,
+        COMPRESS_CACHE_KEY=_bundle_key,
+    )
+    Compress(server)
+    policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
+
+    @server.after_request  # type: ignore[untyped-decorator]
+    def protect(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = policy
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        return response
