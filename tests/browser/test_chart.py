@@ -1,0 +1,93 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import click, drag_to_zoom, lines, pick, picture, point_in_chart, settle
+
+pytestmark = pytest.mark.usefixtures("keds")
+
+
+def test_opens_on_pakistan_with_three_markers(visit):
+    page = visit()
+    assert list(lines(page)) == ["Pakistan"]
+    assert page.url.endswith("/?data=casia&actor=PAK")
+    assert page.title().startswith("Pakistan · Central Asia")
+    captions = [
+        text for text in page.locator("#chart .annotation-text").all_text_contents() if "Reinit" in text
+    ]
+    assert sorted(text[-8:] for text in captions) == ["Aug 1998", "Jan 1992", "Sep 1993"]
+    expect(page.locator("#credit")).to_contain_text("Kansas Event Data System")
+    expect(page.locator(".match").first).to_have_text("Afghanistan3,053")
+
+
+def test_hover_gives_value_interval_and_partners(visit):
+    page = visit()
+    page.mouse.move(*point_in_chart(page, 0.7))
+    expect(page.locator(".hoverlayer")).to_contain_text(
+        re.compile(r"Pakistan +[\d.]+× \(.+ to .+\).*partners seen: \d")
+    )
+
+
+def test_actors_keep_their_colours_as_others_come_and_go(visit):
+    page = visit()
+    pick(page, "ussr")
+    page.locator(".match", has_text="Taliban").click()
+    before = lines(settle(page))
+    assert set(before) == {"Pakistan", "Soviet Union", "Taliban"}
+    click(page, "Remove Pakistan")
+    del before["Pakistan"]
+    assert lines(page) == before == lines(visit(page.url))
+
+
+def test_one_click_views(visit):
+    page = visit("?data=simulated")
+    for name in ("Pakistan", "Iraq", "Kuwait"):
+        click(page, name, "link")
+        assert list(lines(page)) == [name]
+    click(page, "North and South Korea", "link")
+    assert lines(page) == {"North Korea": "rgb(204, 42, 39)", "South Korea": "rgb(22, 99, 199)"}
+    expect(page.locator("#remarks")).to_contain_text("North Korea has only 2 events")
+    click(page, "Iraq and Kuwait in the Gulf", "link")
+    assert set(lines(page)) == {"Iraq", "Kuwait"}
+    expect(page.get_by_label("Data set")).to_have_value("gulf")
+
+
+def test_a_copied_link_gives_the_same_picture_zoom_included(visit):
+    page = visit("?data=casia&actor=IRN&actor=IRQ")
+    drag_to_zoom(page, 0.3, 0.6)
+    click(page, "Copy link")
+    link = page.evaluate("() => navigator.clipboard.readText()")
+    assert re.search(r"from=1992-\d\d&to=1995-\d\d$", link)
+    seen = picture(page)
+    assert picture(visit(link, timezone_id="Pacific/Auckland")) == seen
+    page.reload()
+    assert picture(settle(page)) == seen
+    click(page, "Show all periods")
+    assert "from=" not in page.url
+
+
+def test_back_and_forward_step_over_zooms(visit):
+    page = visit()
+    pictures = [picture(page)]
+    pick(page, "Iran")
+    drag_to_zoom(page, 0.2, 0.8)
+    pictures.append(picture(page))
+    page.get_by_label("Data set").select_option("simulated")
+    pictures.append(picture(settle(page)))
+    for move, expected in ((page.go_back, 1), (page.go_back, 0), (page.go_forward, 1), (page.go_forward, 2)):
+        move()
+        assert picture(settle(page)) == pictures[expected]
+
+
+def test_mistakes_in_a_link_are_named(visit):
+    page = visit("?data=casia&actor=IRQ&actor=<b>Atlantis</b>&from=soon")
+    expect(page.locator("#notices")).to_contain_text(re.compile("from=soon.*<b>Atlantis</b>"))
+    assert list(lines(page)) == ["Iraq"]
+    pick(page, "Kuwait")
+    expect(page.locator("#notices")).to_be_empty()
+
+
+def test_a_first_load_is_under_2_mb(visit):
+    sizes = visit().evaluate("() => performance.getEntries().map(entry => entry.transferSize ?? 0)")
+    assert 1e6 < sum(sizes) < 2e6

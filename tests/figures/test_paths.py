@@ -1,0 +1,48 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dgm.analysis.estimates import estimate
+from dgm.figures.lines import spread
+from dgm.figures.paths import paths_figure
+from dgm.figures.style import Canvas
+from dgm.settings import Settings
+from tests.support import events_of, random_graphs
+
+
+def figure_of(events, code):
+    estimates = estimate(events, Settings())
+    return paths_figure(estimates, {events.actors.find(code): "red"}, slice(None), Canvas())
+
+
+def solid_lines(figure, axis):
+    return [t for t in figure["data"] if t["yaxis"] == axis and "line" in t and "dash" not in t["line"]]
+
+
+def test_lines_break_at_markers(casia):
+    x = next(trace for trace in figure_of(casia, "PAK")["data"] if trace.get("name") == "Pakistan")["x"]
+    assert [x[at + 1] for at, value in enumerate(x) if value is None] == [
+        "1992-01-01",
+        "1993-09-01",
+        "1998-08-01",
+    ]
+
+
+def test_only_evidence_is_drawn_solid(casia):
+    figure = figure_of(casia, "KON")
+    assert solid_lines(figure, "y") == []  # North Korea never sends
+    assert solid_lines(figure, "y2")[0]["x"][0] == "1995-10-01"
+
+
+def test_gaps_are_shaded():
+    figure = figure_of(events_of(random_graphs(2, 12, 8, density=-1), uncovered=(3, 4)), "A000")
+    (shading,) = [shape for shape in figure["layout"]["shapes"] if "fillcolor" in shape]
+    assert shading["path"].startswith("M1970-03-17")
+    assert "H1970-05-16" in shading["path"]
+
+
+@given(st.lists(st.floats(-5, 15), min_size=1, max_size=12))
+def test_labels_never_overlap_or_leave_the_panel(wanted):
+    placed = np.array(spread(sorted(wanted), 0.8, 0, 10))
+    assert (np.diff(placed) > 0.799).all()
+    assert placed.min() >= 0 and placed.max() <= 10.001

@@ -1,0 +1,60 @@
+"""Finds, or installs, the programs that the tests need. `make test` runs this first."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+_INSTALLERS = {
+    "apt-get": [["apt-get", "update"], ["apt-get", "install", "-y"]],
+    "dnf": [["dnf", "install", "-y"]],
+    "pacman": [["pacman", "-S", "--noconfirm"]],
+    "brew": [["brew", "install"]],
+}
+
+
+def find_chromium(playwright):
+    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    candidates = [*filter(None, on_path), playwright.chromium.executable_path]
+    return next((path for path in candidates if Path(path).exists()), None)
+
+
+def launch_chromium(playwright):
+    path = find_chromium(playwright)
+    if path is None:
+        raise RuntimeError("no Chromium was found; `make test` installs one")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    return playwright.chromium.launch(executable_path=path, args=[*quiet, loopback_only])
+
+
+def install_system_package(name):
+    manager = next(filter(shutil.which, _INSTALLERS), None)
+    if manager is None:
+        sys.exit(f"Please install {name}: no known package manager was found.")
+    as_root = [] if manager == "brew" or os.geteuid() == 0 else ["sudo"]
+    *preparation, install = _INSTALLERS[manager]
+    for command in [*preparation, [*install, name]]:
+        subprocess.run(
+            [*as_root, *command], check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        )
+
+
+def main():
+    with sync_playwright() as playwright:
+        if not find_chromium(playwright):
+            subprocess.run(
+                [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"], check=False
+            )
+        try:
+            launch_chromium(playwright).close()
+        except Exception:  # none was found, or Playwright's own lacks a system library
+            install_system_package("chromium")
+            launch_chromium(playwright).close()
+
+
+if __name__ == "__main__":
+    main()

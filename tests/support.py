@@ -1,0 +1,113 @@
+"""What tests, benchmarks and the docs' pictures share."""
+
+import functools
+import http.server
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dgm.events.actors import Actor
+from dgm.events.kinds import CAMEO
+from dgm.events.table import Origin, Rows
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+DGM = (sys.executable, "-m", "dgm")
+
+
+def require(path):
+    """Public data are not in the repository. Without them a test is skipped, but never in CI."""
+    if not path or not Path(path).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"needs public data: {path or 'run dgm fetch'}"
+        )
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {condition}"
+        time.sleep(0.03)
+    return result
+
+
+@contextmanager
+def serving(*arguments, command=(*DGM, "serve"), cwd=ROOT, port=0, **environment):
+    """A real server process; its address is `.url`."""
+    with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
+        process = subprocess.Popen(
+            [*map(str, (*command, *arguments)), "--port", str(port)],
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+            cwd=cwd,
+            stderr=log,
+        )
+        process.log = Path(log.name).read_text
+
+        def address():
+            assert process.poll() is None, process.log()
+            return re.search(r"serving (http://\S+/)", process.log())
+
+        try:
+            process.url = wait_until(address)[1]
+            yield process
+        finally:
+            process.terminate()
+            process.wait()
+
+
+@contextmanager
+def mirror(folder):
+    """A loopback web server for the files in `folder`."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            server.requests.append(self.path)
+
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+    server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    with server:
+        yield server
+        server.shutdown()
+
+
+def events_of(graphs, uncovered=(), names=None):
+    """Monthly events from adjacency matrices. Self-loops keep every actor and covered period in."""
+    graphs = np.array(graphs, dtype=bool)
+    graphs[:, *np.diag_indices(graphs.shape[1])] = True
+    graphs[list(uncovered)] = False
+    period, source, target = np.nonzero(graphs)
+    names = names or [f"A{actor:03}" for actor in range(graphs.shape[1])]
+    return Rows(
+        time=(np.datetime64("1970-01") + period).astype("datetime64[s]"),
+        source=source,
+        target=target,
+        kind=(source + target) % len(CAMEO),
+        labels=[Actor(name, name) for name in names],
+        kinds=CAMEO,
+        origin=Origin("Test", "invented", "name", ("name",)),
+    ).to_events()
+
+
+def random_graphs(seed, actors, periods, density=-2.0, spread=1.0):
+    random = np.random.default_rng(seed)
+    effects = spread * random.standard_normal((2, 1, actors))
+    sender, receiver = effects + 0.15 * random.standard_normal((2, periods, actors)).cumsum(axis=1)
+    odds = np.exp(density + sender[:, :, None] + receiver[:, None, :])
+    return (random.random(odds.shape) < odds / (1 + odds)) & ~np.eye(actors, dtype=bool)

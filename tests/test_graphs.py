@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dgm
+from dgm.graphs import to_graphs
+
+FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year": "Y"}
+
+
+@pytest.mark.parametrize("period", FREQUENCIES)
+def test_graphs_agree_with_pandas(period):
+    events = dgm.load("simulated", until="2012")
+    events = replace(events, time=events.time - np.timedelta64(41 * 365, "D"))  # across 1970
+    frame = pd.DataFrame({"source": events.source, "target": events.target})
+    frame["period"] = pd.Series(events.time).dt.to_period(FREQUENCIES[period]).dt.start_time
+    graphs = to_graphs(events, period)
+    ours = [
+        (pd.Timestamp(start), *tie)
+        for at, start in enumerate(graphs.timeline.starts())
+        for tie in zip(*graphs.ties(at), strict=True)
+    ]
+    assert ours == sorted(set(frame[["period", "source", "target"]].itertuples(index=False, name=None)))
+
+
+def test_types_change_neither_actors_nor_periods(casia):
+    whole, seized = to_graphs(casia, "month"), to_graphs(casia, "month", ["seize"])
+    assert (whole.actors, whole.timeline.count, len(whole.source)) == (130, 123, 4356)
+    assert (seized.actors, seized.timeline) == (whole.actors, whole.timeline)
+    assert seized.covered.all()
+    assert 0 < len(seized.source) < 400
+
+
+def test_too_many_periods_are_refused():
+    events = dgm.load("simulated")
+    events.time[0] = np.datetime64("2201-01-01")
+    with pytest.raises(dgm.LimitError, match="longer period"):
+        to_graphs(events, "day")

@@ -1,0 +1,53 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from dgm import folders
+from dgm.settings import Settings
+from dgm.web.backend import service
+from dgm.web.scene import resolve
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    calls, estimate = [], service.estimate
+    monkeypatch.setattr(service, "estimate", lambda *args: calls.append(args) or estimate(*args))
+    return calls
+
+
+def path_of(backend, query="?data=simulated"):
+    return backend.attempt(lambda: resolve(query, backend).estimates.by_actor[3]["effect"])
+
+
+def test_simultaneous_requests_fit_once(new_backend, fits):
+    backends = [new_backend(), new_backend()] * 10
+    with ThreadPoolExecutor(20) as pool:
+        paths = list(pool.map(path_of, backends))
+    assert len(fits) == 1
+    assert all(np.array_equal(path, paths[0]) for path in paths)
+
+
+def test_neither_a_restart_nor_other_actors_refit(new_backend, fits):
+    path_of(new_backend())
+    path_of(new_backend(), "?data=simulated&actor=Dornholm&from=2012")
+    assert len(fits) == 1
+
+
+def test_settings_and_model_version_are_in_the_key(new_backend, fits, monkeypatch):
+    backend = new_backend()
+    backend.estimates("simulated", Settings())
+    backend.estimates("simulated", Settings(discount=0.81))
+    monkeypatch.setattr(service, "MODEL_VERSION", -1)
+    backend.estimates("simulated", Settings())
+    assert len(fits) == 3
+
+
+@pytest.mark.parametrize("smallest", [0, 200_000], ids=["all", "slices"])
+def test_damaged_entries_are_recomputed(new_backend, fits, smallest):
+    before = path_of(new_backend())
+    for path in (folders.home() / "cache").iterdir():
+        if path.stat().st_size > smallest:
+            path.write_bytes(path.read_bytes()[:100])
+    assert np.array_equal(path_of(new_backend()), before)
+    assert len(fits) == 2
