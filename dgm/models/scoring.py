@@ -27,6 +27,8 @@ class Point(Protocol):
     def step(self) -> Floats:
         """information⁻¹ · score"""
 
+    def length(self, step: Floats) -> float: ...
+
 
 P = TypeVar("P", bound=Point)
 
@@ -35,7 +37,7 @@ def maximise(evaluate: Callable[[Floats], P], point: P, tolerance: float = TOLER
     """The mode, and the last point evaluated, which is within `tolerance` of it."""
     for _ in range(MAX_STEPS):
         step = point.step()
-        if np.abs(step).max() <= tolerance:
+        if point.length(step) <= tolerance:
             return point.state + step, point
         point = _climb(evaluate, point, step)
     raise ConvergenceError(f"Fisher scoring did not converge in {MAX_STEPS} steps")

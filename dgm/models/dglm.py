@@ -1,0 +1,131 @@
+"""The dynamic generalised linear model: a DLM's prediction, and a Fisher-scoring update."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from dgm.arrays import Floats
+from dgm.errors import InputError
+from dgm.models import checks
+from dgm.models.checks import in_period
+from dgm.models.families import Family
+from dgm.models.regression import Belief, CollinearityError, Data, posterior
+from dgm.models.smoother import Normal, smooth
+from dgm.settings import check_discount
+
+
+class DGLM:
+    """link(E y[t]) = design[t]·θ[t] + offset, where θ[t] = G·θ[t−1] + ω.
+
+    The state loses precision either by `evolution_variance` (W) or by a `discount`, which may stop at a
+    `floor` (P0). The prior is for the state before the first period; a `prior_precision` of 0 is flat.
+    With `iterate=False` an update takes a single scoring step.
+    """
+
+    def __init__(
+        self,
+        family: Family,
+        *,
+        prior_mean: ArrayLike,
+        prior_precision: ArrayLike,
+        evolution: ArrayLike | None = None,
+        evolution_variance: ArrayLike | None = None,
+        discount: float | None = None,
+        floor: ArrayLike = 0,
+        iterate: bool = True,
+    ) -> None:
+        if (evolution_variance is None) == (discount is None):
+            raise InputError("give either evolution_variance or discount")
+        size = np.size(checks.numbers("prior_mean", prior_mean))
+        self.family, self.discount, self.iterate = family, discount, iterate
+        self.prior = Belief(
+            checks.vector("prior_mean", prior_mean, size),
+            checks.symmetric("prior_precision", prior_precision, size),
+        )
+        self.floor = checks.symmetric("floor", floor, size)
+        self.evolution = (
+            None if evolution is None else checks.square("evolution", evolution, size, over_time=True)
+        )
+        self.evolution_variance = None
+        if discount is not None:
+            check_discount(discount)
+        elif self.floor.any():
+            raise InputError("floor goes with a discount, not with evolution_variance")
+        else:
+            self.evolution_variance = checks.symmetric(
+                "evolution_variance", evolution_variance, size, over_time=True
+            )
+
+    def predict(self, state: Belief, period: int = 0) -> Belief:
+        """a = G·m, and R = G·C·G' + W or R⁻¹ = δ·(G·C·G')⁻¹ + (1 − δ)·P0."""
+        a, precision = state
+        if self.evolution is not None or self.evolution_variance is not None:
+            G = np.eye(len(a)) if self.evolution is None else in_period("evolution", self.evolution, period)
+            W = (
+                0
+                if self.evolution_variance is None
+                else in_period("evolution_variance", self.evolution_variance, period)
+            )
+            a = G @ a
+            if precision.any():  # what is flat stays flat
+                try:
+                    precision = Belief(a, G @ state.covariance @ G.T + W).covariance
+                except CollinearityError:
+                    raise InputError(
+                        "evolution must leave every part of the state some variance, "
+                        "and prior_precision must then be 0 or positive definite"
+                    ) from None
+        if self.discount is not None:
+            precision = self.discount * precision + (1 - self.discount) * self.floor
+        return Belief(a, precision)
+
+    def update(
+        self,
+        predicted: Belief,
+        design: Any,
+        y: ArrayLike,
+        *,
+        offset: ArrayLike = 0,
+        family: Family | None = None,
+    ) -> Belief:
+        """(m, C⁻¹). NaN in `y` is missing. `family` serves where the trials or variances change by period."""
+        design = checks.design_matrix(design, len(predicted.mean))
+        data = Data.checked(design, y, offset, family or self.family, missing=True)
+        if np.isnan(data.y).all():
+            return predicted
+        return posterior(data, predicted, iterate=self.iterate)
+
+    def filter(self, design: Any, y: Sequence[ArrayLike] | Floats) -> "DGLMFit":
+        """`y` has an entry for each period; `design` is one matrix, or likewise has one for each."""
+        varies = not sparse.issparse(design) and any(
+            sparse.issparse(one) or np.ndim(one) == 2 for one in design[:1]
+        )
+        if not len(y) or (varies and len(design) != len(y)):
+            raise InputError(f"design and y must cover the same periods, at least one; y has {len(y)}")
+        state, steps = self.prior, []
+        for period, observed in enumerate(y):
+            predicted = self.predict(state, period)
+            state = self.update(predicted, design[period] if varies else design, observed)
+            covariance = state.covariance if state.precision.any() else np.full_like(state.precision, np.nan)
+            steps.append((*predicted, state.mean, covariance))
+        a, precisions, m, C = map(np.array, zip(*steps, strict=True))
+        return DGLMFit(self, Belief(a, precisions), Normal(m, C))
+
+
+@dataclass(frozen=True, eq=False)
+class DGLMFit:
+    """Every array has a leading axis of periods."""
+
+    model: DGLM
+    predicted: Belief  # a, R⁻¹
+    filtered: Normal  # m, C
+
+    def smooth(self) -> Normal:
+        """Each period's state, given all of y."""
+        periods, G = range(len(self.filtered.mean)), self.model.evolution
+        evolutions = [None for _ in periods] if G is None else [in_period("evolution", G, t) for t in periods]
+        return smooth(self.filtered, self.predicted.precision, evolutions)
