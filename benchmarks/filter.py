@@ -23,3 +23,15 @@ def compare(name):
 def main():
     with threadpool_limits(1):
         print_table(["series", "dgm", "textbook filter", "ratio"], map(compare, ("casia", "gulf", "turkey")))
+    scoring()
+
+
+def scoring():
+    events = dgm.load("casia")
+    graphs = to_graphs(events, "month")
+    with threadpool_limits(1):
+        times = race({"score": lambda: dgm.score(events), "textbook": lambda: textbook_filter(graphs)})
+    ratio = f"{times['score'] / times['textbook']:.2f}"
+    print_table(
+        ["scoring CASIA", "textbook filter", "share of its time"], [[*map(duration, times.values()), ratio]]
+    )

@@ -4,12 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit
 
-
-def design(actors):
-    source, target = np.nonzero(~np.eye(actors, dtype=bool))
-    columns = np.column_stack([source, actors + target, np.full_like(source, 2 * actors)]).ravel()
-    rows = np.arange(0, len(columns) + 1, 3)
-    return sparse.csr_array((np.ones(len(columns)), columns, rows), shape=(len(source), 2 * actors + 1))
+from dgm.network.design import design, prior_precision
 
 
 def responses(graphs):
@@ -19,10 +14,6 @@ def responses(graphs):
         y = np.zeros(graphs.actors * (graphs.actors - 1))
         y[source * (graphs.actors - 1) + target - (target > source)] = 1
         yield y
-
-
-def prior_precision(actors):
-    return np.diag(np.r_[np.full(2 * actors, 1 / 4), 1 / 100])
 
 
 def update(F, Ft, y, a, prior):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, InputError, LimitError
 
 if TYPE_CHECKING:
-    from dgm.api import Events, Fit, fit, load
+    from dgm.api import Events, Fit, fit, fit_static, forecast, load, score
 
 __all__ = [
     "ConvergenceError",
@@ -22,12 +22,17 @@ __all__ = [
     "InputError",
     "LimitError",
     "fit",
+    "fit_static",
+    "forecast",
     "load",
+    "score",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `dgm --help` does not wait for NumPy.
+    if name == "models":
+        return import_module("dgm.models")
     if name in __all__:
         return getattr(import_module("dgm.api"), name)
     raise AttributeError(f"module 'dgm' has no attribute {name!r}")

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dgm.analysis import tables
+from dgm.analysis import forecasts, tables
 from dgm.analysis.estimates import Estimates, estimate
+from dgm.analysis.static import static
 from dgm.errors import InputError
 from dgm.events.loading import load
 from dgm.events.table import Events
 from dgm.settings import DISCOUNT, THRESHOLD, Settings
 
-__all__ = ["Events", "Fit", "fit", "load"]
+__all__ = ["Events", "Fit", "fit", "fit_static", "forecast", "load", "score"]
 
 
 class Fit:
@@ -39,6 +42,28 @@ class Fit:
         """Density, misfit, markers and log loss, by period."""
         return tables.to_pandas(tables.periods(self._estimates))
 
+    @cached_property
+    def partners(self) -> pd.DataFrame:
+        """Partners seen, expected and predicted, and the surprise, by period and actor."""
+        return tables.to_pandas(tables.partners(self._estimates))
+
+    @cached_property
+    def actors(self) -> pd.DataFrame:
+        """Each actor's code, name and number of events."""
+        return tables.to_pandas(tables.actors(self._estimates))
+
+
+class Scores(NamedTuple):
+    overall: pd.DataFrame
+    by_period: pd.DataFrame
+    calibration: pd.DataFrame
+
+
+class StaticFit(NamedTuple):
+    effects: pd.DataFrame
+    density: float
+    density_sd: float
+
 
 def fit(
     events: Events,
@@ -47,14 +72,57 @@ def fit(
     discount: float = DISCOUNT,
     threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
+    method: str = "filter",
+    smooth: bool = False,
 ) -> Fit:
-    """Run the filter. `threshold=None` never reinitialises."""
+    """Run the filter, or an older `method`. `threshold=None` never reinitialises; `smooth` adds hindsight."""
+    settings = _settings(events, period, discount, threshold, types)
+    return Fit(estimate(events, replace(settings, method=method, smooth=smooth)))
+
+
+def fit_static(graph: Any) -> StaticFit:
+    """p* fitted to one graph: a dense, sparse or pandas adjacency matrix, or all of some events at once."""
+    fitted = static(graph)
+    return StaticFit(tables.to_pandas(fitted.effects), fitted.density, fitted.density_sd)
+
+
+def score(
+    events: Events,
+    *,
+    period: str = "month",
+    discount: float = DISCOUNT,
+    threshold: float | None = THRESHOLD,
+    types: str | Iterable[str] = (),
+) -> Scores:
+    """How well the four forecasters foresee each period's ties from the periods before."""
+    scores = forecasts.score(events, _settings(events, period, discount, threshold, types))
+    return Scores(*map(tables.to_pandas, scores))
+
+
+def forecast(
+    events: Events,
+    *,
+    top: int = 20,
+    actors: str | Iterable[str] = (),
+    period: str = "month",
+    discount: float = DISCOUNT,
+    threshold: float | None = THRESHOLD,
+    types: str | Iterable[str] = (),
+) -> pd.DataFrame:
+    """The likeliest ties of the period after the last, among all pairs or those involving `actors`."""
+    settings = _settings(events, period, discount, threshold, types)
+    involving = events.actors.require(_several(actors))
+    return tables.to_pandas(forecasts.outlook(events, settings).likeliest(top, involving))
+
+
+def _settings(
+    events: Events, period: str, discount: float, threshold: float | None, types: str | Iterable[str]
+) -> Settings:
     if not isinstance(events, Events):
         raise InputError(f"events must come from dgm.load, not be a {type(events).__name__}")
-    settings = Settings(
-        period=period,
-        discount=discount,
-        threshold=math.inf if threshold is None else threshold,
-        types=(types,) if isinstance(types, str) else tuple(types),
-    )
-    return Fit(estimate(events, settings))
+    threshold = math.inf if threshold is None else threshold
+    return Settings(period=period, discount=discount, threshold=threshold, types=_several(types))
+
+
+def _several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))

@@ -10,11 +10,12 @@ import click
 
 from dgm.errors import DgmError
 from dgm.events.series import SERIES
-from dgm.settings import DISCOUNT, THRESHOLD, Settings, parse_threshold
+from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings, parse_threshold
 
 if TYPE_CHECKING:
     from dgm.events.table import Events
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -38,6 +39,12 @@ _model = _options(
     click.option("--discount", type=float, default=DISCOUNT, help="Share of the evidence kept each period."),
     click.option("--threshold", default=f"{THRESHOLD:g}", help="Misfit above which to reinitialise, or off."),
     click.option("--types", multiple=True, help="Event classes or categories, separated by commas."),
+)
+_method = _options(
+    click.option(
+        "--method", type=click.Choice(METHODS), default="filter", help="The filter, or an older approach."
+    ),
+    click.option("--smooth", is_flag=True, help="Use hindsight: later periods inform earlier ones."),
 )
 _output = click.option(
     "-o", "--output", type=click.File("wb", lazy=True), default="-", help="Write to this file."
@@ -69,16 +76,41 @@ def serve(source: str | None, host: str, port: int, open_browser: bool) -> None:
 @cli.command()
 @_reading
 @_model
-@click.option("--table", type=click.Choice(["paths", "periods"]), default="paths")
+@_method
+@click.option("--table", type=click.Choice(["paths", "periods", "partners", "actors"]), default="paths")
 @_output
 def fit(table: str, output: IO[bytes], **options: Any) -> None:
     """Run the filter, and write a table as CSV."""
     from dgm.analysis import tables
     from dgm.analysis.estimates import estimate
 
-    settings = _settings(options)
-    estimates = estimate(_load(options), settings)
-    tables.write_csv(getattr(tables, table)(estimates), output)
+    tables.write_csv(getattr(tables, table)(_compute(estimate, options)), output)
+
+
+@cli.command()
+@_reading
+@_model
+@click.option("--table", type=click.Choice(["overall", "by-period", "calibration"]), default="overall")
+@_output
+def score(table: str, output: IO[bytes], **options: Any) -> None:
+    """Compare four forecasters one period ahead, as CSV."""
+    from dgm.analysis import forecasts, tables
+
+    tables.write_csv(getattr(_compute(forecasts.score, options), table.replace("-", "_")), output)
+
+
+@cli.command()
+@_reading
+@_model
+@click.option("--top", type=click.IntRange(1), default=20, help="How many ties to list.")
+@click.option("--actor", "actors", multiple=True, help="Only ties that involve this actor; may be repeated.")
+@_output
+def forecast(top: int, actors: tuple[str, ...], output: IO[bytes], **options: Any) -> None:
+    """List the next period's likeliest ties, as CSV."""
+    from dgm.analysis import forecasts, tables
+
+    outlook = _compute(forecasts.outlook, options)
+    tables.write_csv(outlook.likeliest(top, outlook.actors.require(actors)), output)
 
 
 @cli.command()
@@ -106,7 +138,20 @@ def _settings(options: dict[str, Any]) -> Settings:
         discount=options.pop("discount"),
         threshold=parse_threshold(options.pop("threshold")),
         types=tuple(name for names in options.pop("types") for name in names.split(",")),
+        method=options.pop("method", "filter"),
+        smooth=options.pop("smooth", False),
     )
+
+
+def _compute(job: Callable[["Events", Settings, Callable[[float], object]], T], options: dict[str, Any]) -> T:
+    from tqdm import tqdm
+
+    settings = _settings(options)
+    events = _load(options)
+    with tqdm(
+        total=1.0, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}| {remaining} left"
+    ) as bar:
+        return job(events, settings, lambda share: bar.update(share - bar.n))
 
 
 def _load(options: dict[str, Any]) -> "Events":

@@ -9,20 +9,23 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from dgm.arrays import Array, Floats
+from dgm.arrays import Array, Floats, Ints
 from dgm.errors import InputError
 from dgm.events.actors import Actors
 from dgm.events.table import Events, Origin
 from dgm.graphs import Graphs, to_graphs
-from dgm.network.filter import run_filter
-from dgm.network.report import report, surprise
+from dgm.network import hindsight
+from dgm.network.baselines import run_smoothing
+from dgm.network.filter import Step, run_filter
+from dgm.network.groups import Groups
+from dgm.network.report import Uncertainty, report, surprise
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
 # Part of every cache key: raise it with any change to what is computed or how it is laid out.
 MODEL_VERSION = 1
 
-Progress = Callable[[float], None]
+Progress = Callable[[float], object]
 
 # One actor in one period. The pairs are (sending, receiving).
 CELL = np.dtype(
@@ -66,40 +69,97 @@ class Estimates:
         return self.graphs.timeline
 
 
-def estimate(events: Events, settings: Settings, progress: Progress = lambda share: None) -> Estimates:
+def no_progress(share: float) -> None:
+    pass
+
+
+def graphs_of(events: Events, settings: Settings) -> Graphs:
     if len(events.actors) < 2:
         raise InputError("a network needs at least two actors, and these events have only one")
-    graphs = to_graphs(events, settings.period, settings.types)
-    degrees = graphs.degrees()
+    return to_graphs(events, settings.period, settings.types)
+
+
+def estimate(events: Events, settings: Settings, progress: Progress = no_progress) -> Estimates:
+    graphs = graphs_of(events, settings)
     count = graphs.timeline.count
-    cells = np.empty((count, graphs.actors), CELL)
-    totals = np.empty(count, PERIOD)
-    effect, sd, expected, predicted = (cells[name].mT for name in ("effect", "sd", "expected", "predicted"))
-    evidence = degrees > 0
-
-    steps = run_filter(degrees, graphs.covered, discount=settings.discount, threshold=settings.threshold)
+    if settings.smooth:
+        hindsight.check_size(graphs.actors, count)
+    record = _Record(graphs)
+    stretches: list[list[tuple[Floats, Groups]]] = []
+    forward_share = 0.3 if settings.smooth else 1
     with one_thread():
-        for period, step in enumerate(steps):
-            update, groups = step.update, step.update.belief.groups
-            effect[period], sd[period], density, density_sd = report(
-                update.belief.mean, update.covariance, groups
-            )
-            expected[period] = update.partners.take(groups.of_actor, axis=1)
-            predicted[period] = np.nan if update.predicted is None else update.predicted
-            if not step.started:
-                evidence[period] |= evidence[period - 1]
-            totals[period] = (
-                *(0, density, density_sd, update.misfit, update.log_loss, 0),
-                *(step.started, step.reinitialised, step.gap),
-            )
-            progress((period + 1) / count)
+        for period, step in enumerate(_steps(record.degrees, graphs, settings)):
+            record.step(period, step)
+            if settings.smooth:
+                stretches += [[]] * step.started
+                stretches[-1].append((step.update.belief.mean, step.update.belief.groups))
+            progress(forward_share * (period + 1) / count)
 
-    cells["seen"], cells["evidence"] = degrees.mT, evidence.mT
-    cells["surprise"] = surprise(degrees[:, 0], predicted[:, 0]) + surprise(degrees[:, 1], predicted[:, 1])
-    totals["edges"], totals["predicted_edges"] = np.diff(graphs.bounds), predicted[:, 0].sum(axis=1)
+        period = count
+        for stretch in reversed(stretches):
+            groups, gaps = stretch[-1][1], record.totals["gap"][period - len(stretch) : period]
+            means = [mean[:, own.of_actor[groups.member]] for mean, own in stretch]
+            for smoothed in hindsight.look_back(means, gaps.tolist(), groups, settings.discount):
+                period -= 1
+                record.state(period, smoothed.mean, smoothed, groups, smoothed.partners())
+                progress(1 - (1 - forward_share) * period / count)
+
+    cells = record.finish(memory=settings.method != "snapshots")
     return Estimates(
-        events.origin, events.actors, events.span, settings, graphs, totals, cells, cells.T, cells["surprise"]
+        events.origin,
+        events.actors,
+        events.span,
+        settings,
+        graphs,
+        record.totals,
+        cells,
+        cells.T,
+        cells["surprise"],
     )
+
+
+def _steps(degrees: Ints, graphs: Graphs, settings: Settings) -> Iterator[Step]:
+    if settings.method == "filter":
+        return run_filter(degrees, graphs.covered, discount=settings.discount, threshold=settings.threshold)
+    return run_smoothing(
+        degrees, graphs.covered, discount=settings.discount if settings.method == "smoothing" else 0
+    )
+
+
+class _Record:
+    """The arrays of `Estimates`, while they are being filled."""
+
+    def __init__(self, graphs: Graphs) -> None:
+        self.degrees = graphs.degrees()
+        self.cells = np.zeros((graphs.timeline.count, graphs.actors), CELL)
+        self.totals = np.zeros(graphs.timeline.count, PERIOD)
+        self.totals["edges"] = np.diff(graphs.bounds)
+        self._by_role = {name: self.cells[name].mT for name in ("effect", "sd", "expected", "predicted")}
+
+    def step(self, period: int, step: Step) -> None:
+        update, total = step.update, self.totals[period]
+        self.state(period, update.belief.mean, update.covariance, update.belief.groups, update.partners)
+        self._by_role["predicted"][period] = np.nan if update.predicted is None else update.predicted
+        total["misfit"], total["log_loss"] = update.misfit, update.log_loss
+        total["started"], total["reinitialised"], total["gap"] = step.started, step.reinitialised, step.gap
+
+    def state(
+        self, period: int, mean: Floats, covariance: Uncertainty, groups: Groups, partners: Floats
+    ) -> None:
+        total, by_role = self.totals[period], self._by_role
+        by_role["effect"][period], by_role["sd"][period], total["density"], total["density_sd"] = report(
+            mean, covariance, groups
+        )
+        by_role["expected"][period] = partners.take(groups.of_actor, axis=1)
+
+    def finish(self, *, memory: bool) -> Array:
+        evidence, predicted = self.degrees > 0, self._by_role["predicted"]
+        for period in np.flatnonzero(~self.totals["started"] & memory):
+            evidence[period] |= evidence[period - 1]
+        self.cells["seen"], self.cells["evidence"] = self.degrees.mT, evidence.mT
+        self.cells["surprise"] = sum(surprise(self.degrees[:, role], predicted[:, role]) for role in (0, 1))
+        self.totals["predicted_edges"] = predicted[:, 0].sum(axis=1)
+        return self.cells
 
 
 @contextmanager

@@ -26,6 +26,21 @@ def paths(estimates: Estimates, actors: Sequence[int] | None = None, window: sli
     )
 
 
+def partners(estimates: Estimates, actors: Sequence[int] | None = None, window: slice = ALL) -> pl.DataFrame:
+    cells, keys = _cells(estimates, actors, window)
+    columns = {
+        f"{role}_{field}": cells[field][:, at]
+        for at, role in enumerate(("sender", "receiver"))
+        for field in ("seen", "expected", "predicted")
+    }
+    return keys.with_columns(**columns, surprise=cells["surprise"])
+
+
+def actors(estimates: Estimates) -> pl.DataFrame:
+    known = estimates.actors
+    return pl.DataFrame({"actor": known.codes, "name": known.names, "events": known.events[:]})
+
+
 def periods(estimates: Estimates) -> pl.DataFrame:
     totals = estimates.totals[:]
     names = ("edges", "density", "density_sd", "misfit", "reinitialised", "log_loss", "gap")

@@ -8,7 +8,7 @@ import numpy as np
 
 from dgm.arrays import Array, Floats
 from dgm.models.scoring import maximise
-from dgm.network.backend import Weights
+from dgm.network.backend import Moments, Weights
 from dgm.network.dense import Dense
 from dgm.network.groups import Groups
 from dgm.network.posterior import Belief, Posterior, first_guess
@@ -56,10 +56,8 @@ def run_filter(
 
 
 def _advance(prior: Belief, seen: Array, has_events: bool, threshold: float) -> Step:
-    if not has_events:
-        partners = prior.moments(prior.mean).partners
-        if partners[0].dot(prior.groups.sizes) > GAP_TIES:
-            return Step(Update(prior, Covariance(prior.information), partners), gap=True)
+    if not has_events and (gap := gap_step(prior)):
+        return gap
     updated = update(prior, seen)
     if updated.misfit <= threshold:
         return Step(updated)
@@ -68,11 +66,18 @@ def _advance(prior: Belief, seen: Array, has_events: bool, threshold: float) -> 
     return Step(checked, started=True, reinitialised=True)
 
 
+def gap_step(prior: Belief) -> Step | None:
+    """A period without any event is a gap in coverage if many ties were expected: predict only."""
+    partners = prior.moments(prior.mean).partners
+    if partners[0].dot(prior.groups.sizes) <= GAP_TIES:
+        return None
+    return Step(Update(prior, Covariance(prior.information), partners), gap=True)
+
+
 def start(seen: Array, backend: type[Weights] = Dense) -> Update:
     """p* fitted to one graph: an update from a = 0, R⁻¹ = P0."""
     everyone = Groups.everyone(seen.shape[1])
-    nothing = Information(backend.zeros(1), np.zeros((2, 1)), everyone.sizes, seen.shape[1])
-    fitted = update(Belief(np.zeros((2, 1)), nothing, everyone), seen)
+    fitted = update(Belief(np.zeros((2, 1)), Information.nothing(backend, everyone), everyone), seen)
     return Update(fitted.belief, fitted.covariance, fitted.partners)
 
 
@@ -87,12 +92,23 @@ def update(prior: Belief, seen: Array) -> Update:
     evaluate = partial(Posterior, prior, seen.take(prior.groups.member, axis=1).astype(float))
     before = evaluate(prior.mean)
     mean, after = maximise(evaluate, first_guess(evaluate, before))
-    actors = seen.shape[1]
+    predicted, log_loss = _as_forecast(before.moments, prior, seen)
     return Update(
         belief=Belief(mean, after.covariance.information, prior.groups),
         covariance=after.covariance,
         partners=after.moments.partners,
-        predicted=before.moments.partners.take(prior.groups.of_actor, axis=1),
+        predicted=predicted,
         misfit=2 * (after.objective - before.objective) / after.covariance.trace(after.information),
-        log_loss=-before.objective / (actors * (actors - 1)),
+        log_loss=log_loss,
     )
+
+
+def predictive_check(prior: Belief, seen: Array) -> tuple[Floats, float]:
+    """The partners that `prior` expects of each actor, and its log loss on the graph seen."""
+    return _as_forecast(prior.moments(prior.mean), prior, seen)
+
+
+def _as_forecast(moments: Moments, prior: Belief, seen: Array) -> tuple[Floats, float]:
+    of_actor, actors = prior.groups.of_actor, seen.shape[1]
+    log_likelihood = np.vdot(seen, prior.mean.take(of_actor, axis=1)) - moments.normaliser
+    return moments.partners.take(of_actor, axis=1), -float(log_likelihood) / (actors * (actors - 1))

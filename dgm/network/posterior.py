@@ -33,6 +33,12 @@ class Belief(NamedTuple):
     def moments(self, state: Floats) -> Moments:
         return self.information.weights.moments(state, self.groups.sizes)
 
+    def log_odds(self) -> Floats:
+        """(actors, actors), at the mean."""
+        sender, receiver = self.mean.take(self.groups.of_actor, axis=1)
+        log_odds: Floats = sender[:, None] + receiver
+        return log_odds
+
 
 class Posterior:
     """ℓ(θ) − ½(θ − a)'R⁻¹(θ − a) at one state. The graph enters only through its degrees (2, groups)."""
@@ -58,6 +64,9 @@ class Posterior:
     def step(self) -> Floats:
         residual = (self.degrees - self.moments.partners) * self.prior.groups.sizes
         return self.covariance.times(residual - self._pull)
+
+    def length(self, step: Floats) -> float:
+        return float(np.abs(step).max())
 
 
 def first_guess(evaluate: Callable[[Floats], Posterior], predicted: Posterior) -> Posterior:

@@ -12,6 +12,7 @@ import numpy as np
 
 from dgm.arrays import Floats, Ints
 from dgm.network.backend import Weights
+from dgm.network.groups import Groups
 
 EFFECT_PRECISION = 1 / 2**2
 DENSITY_PRECISION = 1 / 10**2
@@ -29,6 +30,11 @@ class Information(NamedTuple):
     sums: Floats  # (2, k): one member's row sum and column sum of W, leaving out its own pair
     sizes: Floats
     actors: int
+
+    @classmethod
+    def nothing(cls, backend: type[Weights], groups: Groups) -> "Information":
+        count = len(groups.sizes)
+        return cls(backend.zeros(count), np.zeros((2, count)), groups.sizes, len(groups.of_actor))
 
     def of(self, weights: Weights) -> "Information":
         """The information in other weights among the same groups."""

@@ -1,0 +1,57 @@
+"""Scores of probability forecasts, gathered in fine bins so that no forecast need be kept."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from dgm.arrays import Floats
+
+_REACH = 20  # log-odds beyond ± this share the outermost bins
+_BINS_PER_UNIT = 200
+_BINS = 2 * _REACH * _BINS_PER_UNIT
+_CALIBRATION_EDGES = np.array([0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1])
+
+
+class Tally(NamedTuple):
+    loss: float
+    pairs: Floats  # by bin of forecast log-odds
+    ties: Floats
+
+    @classmethod
+    def of(cls, log_odds: Floats, y: Floats) -> "Tally":
+        bins = np.clip((log_odds + _REACH) * _BINS_PER_UNIT, 0, _BINS - 1).astype(np.intp)
+        loss = np.log(1 + np.exp(-np.abs(log_odds))).sum() + np.maximum(log_odds, 0).sum() - y @ log_odds
+        return cls(
+            loss, np.bincount(bins, minlength=_BINS).astype(float), np.bincount(bins, y, _BINS).astype(float)
+        )
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(self.loss + other.loss, self.pairs + other.pairs, self.ties + other.ties)
+
+    @property
+    def log_loss(self) -> float:
+        return float(self.loss / self.pairs.sum())
+
+    @property
+    def average_precision(self) -> float:
+        ties, pairs = self.ties[::-1], self.pairs[::-1]
+        if not ties.any():
+            return np.nan
+        return float((ties.cumsum() / np.maximum(pairs.cumsum(), 1)) @ ties / ties.sum())
+
+    def calibration(self) -> dict[str, Floats]:
+        """By range of probability: the pairs, their mean forecast, and the share that had a tie."""
+        probability = expit((np.arange(_BINS) + 0.5) / _BINS_PER_UNIT - _REACH)
+        band = np.searchsorted(_CALIBRATION_EDGES, probability) - 1
+        pairs, expected, ties = (
+            np.bincount(band, x) for x in (self.pairs, self.pairs * probability, self.ties)
+        )
+        used = pairs > 0
+        return {
+            "low": _CALIBRATION_EDGES[:-1][used],
+            "high": _CALIBRATION_EDGES[1:][used],
+            "pairs": pairs[used],
+            "forecast": expected[used] / pairs[used],
+            "observed": ties[used] / pairs[used],
+        }
