@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -14,7 +14,13 @@ from dgm.analysis.static import static
 from dgm.errors import InputError
 from dgm.events.loading import load
 from dgm.events.table import Events
+from dgm.figures.export import titled
+from dgm.figures.paths import chart_of
+from dgm.figures.style import Canvas
 from dgm.settings import DISCOUNT, THRESHOLD, Settings
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 __all__ = ["Events", "Fit", "fit", "fit_static", "forecast", "load", "score"]
 
@@ -51,6 +57,17 @@ class Fit:
     def actors(self) -> pd.DataFrame:
         """Each actor's code, name and number of events."""
         return tables.to_pandas(tables.actors(self._estimates))
+
+    def plot(
+        self, actors: str | Iterable[str] = (), *, scale: str = "effect", theme: str = "light"
+    ) -> "go.Figure":
+        """The dashboard's chart of these actors, by code or name; by default, of the most active."""
+        import plotly.graph_objects as go
+
+        figure = titled(
+            chart_of(self._estimates, _several(actors), scale), Canvas(width=900, height=520, theme=theme)
+        )
+        return go.Figure(figure["data"], figure["layout"] | {"template": "none"})
 
 
 class Scores(NamedTuple):

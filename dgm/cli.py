@@ -115,6 +115,28 @@ def forecast(top: int, actors: tuple[str, ...], output: IO[bytes], **options: An
 
 @cli.command()
 @_reading
+@_model
+@_method
+@click.option(
+    "--actor", "actors", multiple=True, help="Code or name; may be repeated. Default: the most active."
+)
+@click.option("--scale", type=click.Choice(["effect", "partners"]), default="effect")
+@click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
+@click.option(
+    "-o", "--output", type=click.File("wb", lazy=True), required=True, help="The HTML file to write."
+)
+def plot(actors: tuple[str, ...], scale: str, theme: str, output: IO[bytes], **options: Any) -> None:
+    """Draw actors' paths as one HTML file that works offline."""
+    from dgm.analysis.estimates import estimate
+    from dgm.figures.export import offline_html
+    from dgm.figures.paths import chart_of
+
+    page = offline_html([chart_of(_compute(estimate, options), actors, scale)], theme)
+    output.write(page.encode())
+
+
+@cli.command()
+@_reading
 @_output
 def describe(output: IO[bytes], **options: Any) -> None:
     """Say what a source holds, as JSON."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgm.arrays import Bools, Ints
+from dgm.arrays import Array, Bools, Ints
 from dgm.errors import LimitError
 from dgm.events import kinds
 from dgm.events.table import Events
@@ -26,6 +26,15 @@ class Graphs:
     target: Ints
     covered: Bools  # (periods,): whether it had any event, of any type
 
+    @classmethod
+    def from_keys(cls, keys: Ints, timeline: Timeline, actors: int, covered: Bools) -> "Graphs":
+        """`keys` pack (period, source, target), and are used up."""
+        bounds = np.searchsorted(keys, np.arange(timeline.count + 1) * actors**2)
+        target = (keys % actors).astype(np.int32)
+        keys //= actors
+        keys %= actors
+        return cls(timeline, actors, bounds, keys.astype(np.int32), target, covered)
+
     def ties(self, period: int) -> tuple[Ints, Ints]:
         start, end = self.bounds[period : period + 2]
         return self.source[start:end], self.target[start:end]
@@ -42,31 +51,40 @@ def to_graphs(events: Events, period: str, types: Sequence[str] = ()) -> Graphs:
     timeline = Timeline.spanning(*events.span, period)
     actors = len(events.actors)
     check_size(actors, timeline)
-    # One integer for each (period, source, target): sorting them groups and orders the ties at once.
-    keys = timeline.index(events.time)
-    covered = np.bincount(keys, minlength=timeline.count) > 0
-    for side in (events.source, events.target):
-        keys *= actors
-        keys += side
-    keys = keys[makes_tie(events, types)]
-    keys.sort()
-    first_of_its_kind = np.ones(len(keys), dtype=bool)
-    np.not_equal(keys[1:], keys[:-1], out=first_of_its_kind[1:])
-    keys = keys[first_of_its_kind]
-
-    bounds = np.searchsorted(keys, np.arange(timeline.count + 1) * actors**2)
-    target = (keys % actors).astype(np.int32)
-    keys //= actors
-    keys %= actors
-    return Graphs(timeline, actors, bounds, keys.astype(np.int32), target, covered)
+    covered = np.zeros(timeline.count, dtype=bool)
+    covered[timeline.index(events.time)] = True
+    time, source, target = tie_events(events, types)
+    keys = pack(timeline.index(time), (source, actors), (target, actors))
+    return Graphs.from_keys(keys[begins_run(keys)], timeline, actors, covered)
 
 
-def makes_tie(events: Events, types: Sequence[str], rows: slice = slice(None)) -> Bools:
-    """Which events are between two actors, and of a wanted type."""
-    wanted: Bools = events.source[rows] != events.target[rows]
+def tie_events(events: Events, types: Sequence[str]) -> tuple[Array, Ints, Ints]:
+    """Time, source and target of the events that make ties: between two actors, and of a wanted type."""
+    time, source, target = events.time, events.source, events.target
+    wanted = source != target
     if types:
-        wanted &= np.isin(events.kind[rows], kinds.select(events.kinds, types))
-    return wanted
+        wanted &= np.isin(events.kind, kinds.select(events.kinds, types))
+    if not wanted.all():
+        time, source, target = time[wanted], source[wanted], target[wanted]
+    if not events.origin.directed:
+        return np.tile(time, 2), np.concatenate([source, target]), np.concatenate([target, source])
+    return time, source, target
+
+
+def pack(first: Ints, *digits: tuple[Ints, int]) -> Ints:
+    """Rows as one sorted integer each, which groups and orders them far faster than sorting rows."""
+    keys = first.astype(np.int64)
+    for values, base in digits:
+        keys *= base
+        keys += values
+    keys.sort()
+    return keys
+
+
+def begins_run(values: Array) -> Bools:
+    first = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
 
 
 def check_size(actors: int, timeline: Timeline) -> None:

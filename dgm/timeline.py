@@ -44,6 +44,18 @@ class Timeline:
         start, end = cls(unit, 0, 0).index(np.array([first, last])).tolist()
         return cls(unit, start, end - start + 1)
 
+    @property
+    def adverb(self) -> str:
+        return "daily" if self.unit == "day" else f"{self.unit}ly"
+
+    def partly_covered(self, first: np.datetime64, last: np.datetime64) -> tuple[bool, bool]:
+        """Whether data from `first` to `last` miss over 15% of the first period, and of the last."""
+        edges = self.starts(np.array([0, 1, self.count - 1, self.count]))
+        first, last = first.astype("datetime64[D]"), last.astype("datetime64[D]") + 1
+        return (first - edges[0]) / (edges[1] - edges[0]) > 0.15, (edges[3] - last) / (
+            edges[3] - edges[2]
+        ) > 0.15
+
     def index(self, times: Array) -> Ints:
         """The period of each time, counted from 0; it may lie outside the timeline."""
         unit = UNITS[self.unit]

@@ -13,7 +13,8 @@ FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year"
 @pytest.mark.parametrize("period", FREQUENCIES)
 def test_graphs_agree_with_pandas(period):
     events = dgm.load("simulated", until="2012")
-    events = replace(events, time=events.time - np.timedelta64(41 * 365, "D"))  # across 1970
+    time = events.time - np.timedelta64(41 * 365, "D")  # across 1970
+    events = replace(events, time=time, span=(time.min(), time.max()))
     frame = pd.DataFrame({"source": events.source, "target": events.target})
     frame["period"] = pd.Series(events.time).dt.to_period(FREQUENCIES[period]).dt.start_time
     graphs = to_graphs(events, period)
@@ -35,6 +36,6 @@ def test_types_change_neither_actors_nor_periods(casia):
 
 def test_too_many_periods_are_refused():
     events = dgm.load("simulated")
-    events.time[0] = np.datetime64("2201-01-01")
+    events = replace(events, span=(events.span[0], np.datetime64("2201-01-01")))
     with pytest.raises(dgm.LimitError, match="longer period"):
         to_graphs(events, "day")

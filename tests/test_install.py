@@ -21,7 +21,7 @@ def test_a_wheel_serves_the_page_from_any_folder(tmp_path):
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     shipped = {path.name for path in (tmp_path / "site/dgm/data").iterdir()}
-    assert shipped == {path.name for path in (ROOT / "data").glob("*.csv")}
+    assert shipped == {path.name for path in (ROOT / "data").iterdir() if path.suffix != ".RData"}
 
     with serving("simulated", cwd=tmp_path, PYTHONPATH=tmp_path / "site") as server:
         index = urllib.request.urlopen(server.url).read().decode()

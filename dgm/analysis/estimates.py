@@ -44,7 +44,7 @@ PERIOD = np.dtype(
     [
         ("edges", "i8"),
         *((name, "f8") for name in ("density", "density_sd", "misfit", "log_loss", "predicted_edges")),
-        *((name, "?") for name in ("started", "reinitialised", "gap")),
+        *((name, "?") for name in ("started", "reinitialised", "gap", "partial")),
     ],
     align=True,
 )
@@ -56,17 +56,27 @@ class Estimates:
 
     origin: Origin
     actors: Actors
-    span: tuple[Any, Any]
     settings: Settings
     graphs: Graphs
     totals: Array  # (periods,) of PERIOD
     by_period: Array  # (periods, actors) of CELL
     by_actor: Array  # the same, transposed
-    surprises: Floats  # (periods, actors), for ranking everyone without reading the rest
+    measures: dict[str, Array]  # (periods, actors), for ranking everyone without reading the rest
+    extent: tuple[float, float]  # the lowest and the highest effect
 
     @property
     def timeline(self) -> Timeline:
         return self.graphs.timeline
+
+
+def measures_of(cells: Array, directed: bool) -> dict[str, Floats]:
+    """One number for both roles together."""
+    effect, seen = cells["effect"], cells["seen"]
+    return {
+        "surprise": cells["surprise"],
+        "level": (effect[..., 0] + effect[..., 1]) / 2,
+        "partners": seen[..., 0] + directed * seen[..., 1],
+    }
 
 
 def no_progress(share: float) -> None:
@@ -105,16 +115,15 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
                 progress(1 - (1 - forward_share) * period / count)
 
     cells = record.finish(memory=settings.method != "snapshots")
+    first, last = graphs.timeline.partly_covered(*events.span)
+    record.totals["partial"][0] |= first
+    record.totals["partial"][-1] |= last
+    measures = {
+        name: values.astype(np.float32) for name, values in measures_of(cells, events.origin.directed).items()
+    }
+    extent = float(cells["effect"].min()), float(cells["effect"].max())
     return Estimates(
-        events.origin,
-        events.actors,
-        events.span,
-        settings,
-        graphs,
-        record.totals,
-        cells,
-        cells.T,
-        cells["surprise"],
+        events.origin, events.actors, settings, graphs, record.totals, cells, cells.T, measures, extent
     )
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
+from dgm.analysis import tables
 from dgm.analysis.estimates import Progress, graphs_of, no_progress, one_thread
 from dgm.arrays import Bools, Floats
 from dgm.errors import InputError, LimitError
 from dgm.events.actors import Actors
 from dgm.events.table import Events
-from dgm.graphs import Graphs, makes_tie
+from dgm.graphs import Graphs, tie_events
 from dgm.network.baselines import run_smoothing
 from dgm.network.design import response
 from dgm.network.filter import run_filter
@@ -49,6 +50,7 @@ class Outlook:
 
     actors: Actors
     timeline: Timeline
+    directed: bool
     probability: Floats  # (actors, actors)
     seen_before: Bools
 
@@ -57,6 +59,8 @@ class Outlook:
             raise InputError(f"top must be a whole number from 1, not {top!r}")
         probability, seen = self.probability[:], self.seen_before[:]
         wanted = ~np.eye(len(seen), dtype=bool) & ~(seen & only_new)
+        if not self.directed:
+            wanted = np.triu(wanted)
         if involving:
             chosen = np.isin(np.arange(len(seen)), involving)
             wanted &= chosen[:, None] | chosen
@@ -65,18 +69,12 @@ class Outlook:
             pairs = np.sort(pairs[np.argpartition(-probability.ravel()[pairs], top)[:top]])
         pairs = pairs[np.argsort(-probability.ravel()[pairs], kind="stable")]
         source, target = np.divmod(pairs, len(seen))
-        codes, names = pl.Series(self.actors.codes), pl.Series(self.actors.names)
-        return pl.DataFrame(
-            {
-                "period": self.timeline.starts(np.full(len(pairs), self.timeline.count)),
-                "source": codes[source],
-                "target": codes[target],
-                "probability": probability[source, target],
-                "new": ~seen[source, target],
-                "source_name": names[source],
-                "target_name": names[target],
-            }
+        table = tables.pairs(self.actors, source, target).with_columns(
+            period=self.timeline.starts(np.full(len(pairs), self.timeline.count)),
+            probability=probability[source, target],
+            new=~seen[source, target],
         )
+        return table.select("period", "source", "target", "probability", "new", "source_name", "target_name")
 
 
 class Forecast(NamedTuple):
@@ -116,35 +114,54 @@ def one_step_forecasts(
     yield Forecast(graphs.timeline.count, log_odds, None, pairs.ever)
 
 
+class Forecasts(NamedTuple):
+    outlook: Outlook
+    scores: Scores | None  # None unless asked for, and there are periods to score
+
+
 def outlook(events: Events, settings: Settings, progress: Progress = no_progress) -> Outlook:
-    graphs = graphs_of(events, settings)
-    with one_thread():
-        for forecast in one_step_forecasts(events, graphs, settings, rivals=False):
-            progress(forecast.period / graphs.timeline.count)
-    probability = np.zeros((graphs.actors, graphs.actors))
-    probability[~np.eye(graphs.actors, dtype=bool)] = expit(forecast.log_odds["pairs"])
-    return Outlook(events.actors, graphs.timeline, probability, forecast.seen_before)
+    return forecast(events, settings, progress, scored=False).outlook
 
 
 def score(events: Events, settings: Settings, progress: Progress = no_progress) -> Scores:
     """Pooled over every ordered pair of every period after the warm-up."""
+    if (periods := Timeline.spanning(*events.span, settings.period).count) <= WARM_UP:
+        raise InputError(too_few_periods(periods))
+    scores = forecast(events, settings, progress).scores
+    assert scores is not None
+    return scores
+
+
+def too_few_periods(periods: int) -> str:
+    return (
+        f"period: scores need more than {WARM_UP} periods, and there are {periods}; choose a shorter period"
+    )
+
+
+def forecast(
+    events: Events, settings: Settings, progress: Progress = no_progress, *, scored: bool = True
+) -> Forecasts:
     graphs = graphs_of(events, settings)
-    if graphs.timeline.count <= WARM_UP:
-        raise InputError(
-            f"period: scores need more than {WARM_UP} periods, and there are {graphs.timeline.count}; "
-            "choose a shorter period"
-        )
     pooled: dict[str, Tally] = {}
     rows = []
     with one_thread():
-        for period, log_odds, y, _ in one_step_forecasts(events, graphs, settings, rivals=True):
-            progress(period / graphs.timeline.count)
-            if period < WARM_UP or y is None:
+        for step in one_step_forecasts(events, graphs, settings, rivals=scored):
+            progress(step.period / graphs.timeline.count)
+            if not scored or step.period < WARM_UP or step.y is None:
                 continue
             for model in MODELS:
-                tally = Tally.of(log_odds[model], y)
-                rows.append((period, model, tally.log_loss, tally.average_precision))
+                tally = Tally.of(step.log_odds[model], step.y)
+                rows.append((step.period, model, tally.log_loss, tally.average_precision))
                 pooled[model] = pooled[model].plus(tally) if model in pooled else tally
+    probability = np.zeros((graphs.actors, graphs.actors))
+    probability[~np.eye(graphs.actors, dtype=bool)] = expit(step.log_odds["pairs"])
+    ahead = Outlook(events.actors, graphs.timeline, events.origin.directed, probability, step.seen_before)
+    return Forecasts(ahead, _scores(pooled, rows, graphs.timeline) if rows else None)
+
+
+def _scores(
+    pooled: dict[str, Tally], rows: list[tuple[int, str, float, float]], timeline: Timeline
+) -> Scores:
     columns = ["model", "log_loss", "average_precision"]
     by_period = pl.DataFrame(rows, ["period", *columns], orient="row")
     calibrations = [pl.DataFrame({"model": model} | tally.calibration()) for model, tally in pooled.items()]
@@ -152,14 +169,13 @@ def score(events: Events, settings: Settings, progress: Progress = no_progress) 
         pl.DataFrame(
             [(m, t.log_loss, t.average_precision) for m, t in pooled.items()], columns, orient="row"
         ),
-        by_period.with_columns(period=graphs.timeline.starts(by_period["period"].to_numpy())),
+        by_period.with_columns(period=timeline.starts(by_period["period"].to_numpy())),
         pl.concat(calibrations).cast({"pairs": pl.Int64}),
     )
 
 
 def _by_period(events: Events, graphs: Graphs, settings: Settings) -> Iterator[PeriodEvents]:
-    timeline, wanted = graphs.timeline, makes_tie(events, settings.types)
-    time, source, target = (column[:][wanted] for column in (events.time, events.source, events.target))
+    timeline, (time, source, target) = graphs.timeline, tie_events(events, settings.types)
     order = np.lexsort((target, source, time))  # sums then come out the same, whatever the rows' order
     edges = timeline.starts(np.arange(timeline.count + 1))
     for period, rows in enumerate(np.split(order, np.searchsorted(time[order], edges[1:-1]))):

@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from dgm.analysis.estimates import Estimates
-from dgm.arrays import Array
+from dgm.arrays import Array, Ints
+from dgm.events.actors import Actors
+from dgm.events.table import Events
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,15 +38,50 @@ def partners(estimates: Estimates, actors: Sequence[int] | None = None, window: 
     return keys.with_columns(**columns, surprise=cells["surprise"])
 
 
+def everything(estimates: Estimates, actors: Sequence[int] | None, window: slice) -> pl.DataFrame:
+    """Paths and partners side by side, with the actors' names."""
+    table = paths(estimates, actors, window).hstack(
+        partners(estimates, actors, window).drop("period", "actor")
+    )
+    known = estimates.actors
+    return table.with_columns(
+        name=pl.col("actor").replace_strict(known.codes, known.names, return_dtype=pl.String)
+    )
+
+
+def pairs(known: Actors, source: Ints, target: Ints) -> pl.DataFrame:
+    def column(labels: list[str], actors: Ints) -> pl.Series:
+        return pl.Series([labels[actor] for actor in actors.tolist()], dtype=pl.String)
+
+    sides = {"source": source, "target": target}
+    codes = {side: column(known.codes, actors) for side, actors in sides.items()}
+    return pl.DataFrame(
+        codes | {f"{side}_name": column(known.names, actors) for side, actors in sides.items()}
+    )
+
+
+def events(listed: Events) -> pl.DataFrame:
+    dates = pl.DataFrame({"date": listed.time.astype("datetime64[D]")})
+    # A last row of nulls is what the kind -1, for none, points to.
+    kinds = pl.DataFrame(
+        [*listed.kinds, (None,) * 3], dict.fromkeys(["code", "type", "class"], pl.String), orient="row"
+    )
+    return dates.hstack(pairs(listed.actors, listed.source, listed.target)).hstack(
+        kinds[listed.kind].drop("code")
+    )
+
+
 def actors(estimates: Estimates) -> pl.DataFrame:
     known = estimates.actors
     return pl.DataFrame({"actor": known.codes, "name": known.names, "events": known.events[:]})
 
 
-def periods(estimates: Estimates) -> pl.DataFrame:
-    totals = estimates.totals[:]
-    names = ("edges", "density", "density_sd", "misfit", "reinitialised", "log_loss", "gap")
-    return pl.DataFrame({"period": estimates.timeline.starts()} | {name: totals[name] for name in names})
+def periods(estimates: Estimates, window: slice = ALL) -> pl.DataFrame:
+    totals = estimates.totals[window]
+    names = ("edges", "density", "density_sd", "misfit", "reinitialised", "log_loss", "gap", "partial")
+    return pl.DataFrame(
+        {"period": estimates.timeline.starts()[window]} | {name: totals[name] for name in names}
+    )
 
 
 def _cells(estimates: Estimates, actors: Sequence[int] | None, window: slice) -> tuple[Array, pl.DataFrame]:

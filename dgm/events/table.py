@@ -1,8 +1,7 @@
 """The one table of events that every source is read into."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ class Origin:
     level: str
     levels: tuple[str, ...]
     simulated: bool = False
+    directed: bool = True
     skipped: int = 0
     reading: dict[str, Any] = field(default_factory=dict)
 
@@ -38,6 +38,7 @@ class Events:
     actors: Actors
     kinds: tuple[Kind, ...]
     origin: Origin
+    span: tuple[Any, Any]  # the first and the last time
 
     def __len__(self) -> int:
         return len(self.time)
@@ -45,10 +46,15 @@ class Events:
     def __repr__(self) -> str:
         return f"<Events: {self.origin.title}, {len(self):,} events among {len(self.actors):,} actors>"
 
-    @cached_property
-    def span(self) -> tuple[Any, Any]:
-        """The times of the first and the last event."""
-        return self.time.min(), self.time.max()
+    def cut(self, rows: slice | Ints) -> "Events":
+        """These rows, among the same actors and over the same span."""
+        return replace(
+            self,
+            time=self.time[rows],
+            source=self.source[rows],
+            target=self.target[rows],
+            kind=self.kind[rows],
+        )
 
     def describe(self) -> dict[str, Any]:
         first, last = (str(time.astype("datetime64[D]")) for time in self.span)
@@ -106,7 +112,7 @@ class Rows:
             aliases={position[code]: actor.aliases for code, actor in by_code.items() if actor.aliases},
             events=sent + received - own,
         )
-        return Events(time, source, target, kind, actors, self.kinds, self.origin)
+        return Events(time, source, target, kind, actors, self.kinds, self.origin, (time.min(), time.max()))
 
 
 def _within(time: Array, bound: str, text: str) -> Array:

@@ -13,8 +13,8 @@ from dgm.figures.time_axis import runs
 class Stretches:
     """The parts of a path where `mask` holds, cut at `breaks`."""
 
-    def __init__(self, x: Array, mask: Bools, breaks: Bools) -> None:
-        self._x = x
+    def __init__(self, x: Array, mask: Bools, breaks: Bools, digits: int = 4) -> None:
+        self._x, self._digits = x, digits
         self._parts = [np.arange(start, end) for start, end in zip(*runs(mask, breaks), strict=True)]
 
     def __bool__(self) -> bool:
@@ -43,7 +43,7 @@ class Stretches:
 
     def _points(self, order: Ints, y: Floats) -> Spec:
         x = np.where(order < 0, None, self._x[order % len(self._x)])  # type: ignore[call-overload]
-        return {"x": x.tolist(), "y": np.where(order < 0, np.nan, y[order].round(4))}
+        return {"x": x.tolist(), "y": np.where(order < 0, np.nan, y[order].round(self._digits))}
 
 
 def _with_separators(parts: Sequence[Ints]) -> Ints:

@@ -1,9 +1,12 @@
 """Colours, type and the layout that all figures share."""
 
 import html
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from dgm.errors import InputError
 
 Figure = dict[str, Any]
 Spec = dict[str, Any]  # a trace, an axis, a shape or an annotation
@@ -50,11 +53,12 @@ class Theme(NamedTuple):
     rule: str
     grid: str
     shade: str
+    highlight: str
 
 
 THEMES = {
-    "light": Theme("#ffffff", "#1b2229", "#5a6570", "#a9b2bb", "#eceff2", "#dfe3e8"),
-    "dark": Theme("#14181d", "#eceff2", "#a3adb8", "#5c6772", "#252c34", "#333c46"),
+    "light": Theme("#ffffff", "#1b2229", "#5a6570", "#a9b2bb", "#eceff2", "#dfe3e8", "#ffe9a8"),
+    "dark": Theme("#14181d", "#eceff2", "#a3adb8", "#5c6772", "#252c34", "#333c46", "#54451a"),
 }
 
 
@@ -66,6 +70,10 @@ class Canvas:
     height: int = 600
     theme: str = "light"
     font: int = 13
+
+    def __post_init__(self) -> None:
+        if self.theme not in THEMES:
+            raise InputError(f"theme must be {' or '.join(THEMES)}, not {self.theme!r}")
 
     @property
     def colours(self) -> Theme:
@@ -87,9 +95,11 @@ class Canvas:
     def shorten(self, text: str, width: float) -> str:
         if self.text_width(text) <= width:
             return text
-        # The end often tells names apart, as in "Head of Government (Pakistan)".
+        if (brief := re.sub(r" \(.* until \d+\)$", "", text)) != text:
+            return self.shorten(brief, width)
         keep = max(int(len(text) * width / self.text_width(text)) - 1, 2)
-        tail = keep // 2 if keep > 11 else 0
+        # Such an end tells names apart, as in "Head of Government (Pakistan)" or "Ward 12".
+        tail = keep // 2 if re.search(r"[)\d]$", text) else 0
         return text[: keep - tail].rstrip() + "…" + text[len(text) - tail :]
 
     def layout(self, **settings: Any) -> Spec:
@@ -100,6 +110,7 @@ class Canvas:
             "plot_bgcolor": theme.paper,
             "showlegend": False,
             "dragmode": False,
+            "modebar": {"remove": ["sendChartToCloud"]},  # for notebooks, which do not get CONFIG
             "hoverlabel": {
                 "bgcolor": theme.paper,
                 "bordercolor": theme.rule,
@@ -119,6 +130,12 @@ class Canvas:
 
     def heading(self, title: str, explanation: str = "") -> str:
         return f'<span style="color:{self.colours.ink}"><b>{title}</b></span>  {explanation}'
+
+
+def empty_figure(text: str, canvas: Canvas) -> Figure:
+    note = canvas.note(text, 0.5, 0.55, xanchor="center", align="center")
+    margin = dict.fromkeys("lrtb", canvas.font)
+    return {"data": [], "layout": BLANK["layout"] | canvas.layout(margin=margin, annotations=[note])}
 
 
 def assign_colours(codes: Sequence[str], pinned: Mapping[str, str]) -> dict[str, str]:

@@ -63,17 +63,29 @@ class TimeAxis:
         }
         return axis | settings
 
-    def rules(self, positions: Ints, top: float = 1, **line: Any) -> list[Spec]:
+    def dots(self, y: Array, colour: str) -> Spec:
+        """What was seen, period by period. Very many become a faint line, which is far quicker to draw."""
+        trace = {"name": "seen", "x": self.x.tolist(), "y": y, "hoverinfo": "skip"}
+        if len(y) > 1200:
+            return trace | {"mode": "lines", "line": {"color": colour, "width": 0.5}, "opacity": 0.3}
+        return trace | {
+            "mode": "markers",
+            "marker": {"color": colour, "size": self.canvas.font / 3, "opacity": 0.5},
+        }
+
+    def rules(self, positions: Ints, **line: Any) -> list[Spec]:
         """Vertical lines, as one shape: Plotly is slow with many."""
-        path = "".join(f"M{x},0V{top}" for x in self._for_path(positions))
+        path = "".join(f"M{x},0V1" for x in self._for_path(positions))
         return (
             [{"type": "path", "path": path, "yref": "paper", "line": line, "layer": "below"}] if path else []
         )
 
-    def shading(self, mask: Bools, colour: str, top: float = 1) -> list[Spec]:
+    def shading(self, mask: Bools, colour: str, at_least: float = 0) -> list[Spec]:
+        """A stripe behind each stretch of `mask`, `at_least` this many pixels wide."""
         starts, ends = runs(mask)
-        sides = zip(self._for_path(starts, -0.5), self._for_path(ends - 1, 0.5), strict=True)
-        path = "".join(f"M{left},0V{top}H{right}V0Z" for left, right in sides)
+        reach = max(0.5, at_least * len(mask) / self.canvas.width / 1.6)
+        sides = zip(self._for_path(starts, -reach), self._for_path(ends - 1, reach), strict=True)
+        path = "".join(f"M{left},0V1H{right}V0Z" for left, right in sides)
         shape = {"type": "path", "path": path, "yref": "paper", "fillcolor": colour, "line": {"width": 0}}
         return [shape | {"layer": "below"}] if path else []
 
@@ -94,7 +106,9 @@ class TimeAxis:
                     "xshift": left + size / 2 - centre,
                 }
                 font = {"size": round(self.canvas.font * 0.92), "color": self.canvas.colours.ink}
-                notes.append(self.canvas.note(text, self.x[position], 1, font=font, **place))
+                notes.append(
+                    self.canvas.note(text, self.x[position], 1, font=font, captureevents=True, **place)
+                )
         return notes
 
     def _for_path(self, positions: Ints, offset: float = 0) -> list[str]:

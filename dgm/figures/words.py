@@ -1,10 +1,10 @@
 """Titles and credits, the same on the page and in every export."""
 
+import math
 from collections.abc import Sequence
 
 from dgm.analysis.estimates import Estimates
-
-_ADVERBS = {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
+from dgm.settings import DISCOUNT, THRESHOLD
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -17,17 +17,62 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def title(estimates: Estimates, actors: Sequence[int]) -> str:
+def number(value: float) -> str:
+    """Two significant figures or a whole number, never with an exponent."""
+    if not 0 < value < 9.95:
+        return f"{value:,.0f}"
+    return f"{value:.{1 - math.floor(math.log10(float(f'{value:.2g}')))}f}"
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share)}%"
+
+
+def roles(estimates: Estimates) -> list[tuple[str, str]]:
+    """Each effect's name, and what it is the odds of."""
+    if estimates.origin.directed:
+        return [("Sending", "sending"), ("Receiving", "receiving")]
+    return [("Activity", "a tie")]
+
+
+def paths_title(estimates: Estimates, actors: Sequence[int]) -> str:
     if not actors:
         return f"{estimates.origin.title}: when the network changed"
-    return f"{listed([estimates.actors.names[actor] for actor in actors])}: sending and receiving over time"
+    subject = listed([title.lower() for title, _ in roles(estimates)])
+    return f"{listed([estimates.actors.names[actor] for actor in actors])}: {subject} over time"
 
 
-def subtitle(estimates: Estimates, window: slice) -> str:
-    timeline = estimates.timeline
-    periods = range(timeline.count)[window]
-    span = " to ".join(dict.fromkeys(timeline.briefly(period) for period in (periods[0], periods[-1])))
-    return f"{estimates.origin.title}, {_ADVERBS[timeline.unit]}, {span}. Bands are 95% intervals."
+def paths_key(scale: str, rivals: Sequence[str]) -> str:
+    marks = {"snapshots": "Rings are snapshots.", "smoothing": "Dashes are smoothing."}
+    key = "Bands are 95% intervals; ▲ marks a surprise." if scale == "effect" else "▲ marks a surprise."
+    return " ".join([key, *(marks[rival] for rival in rivals)])
+
+
+def span(estimates: Estimates, window: slice) -> str:
+    periods = range(estimates.timeline.count)[window]
+    return " to ".join(
+        dict.fromkeys(estimates.timeline.briefly(period) for period in (periods[0], periods[-1]))
+    )
+
+
+def setting(estimates: Estimates, window: slice | None) -> str:
+    """The data, and every setting that is not the default: a reader must never have to guess them."""
+    origin, settings = estimates.origin, estimates.settings
+    threshold = (
+        "no reinitialisation" if math.isinf(settings.threshold) else f"threshold {settings.threshold:g}"
+    )
+    parts = [
+        (origin.title, True),
+        (estimates.timeline.adverb, True),
+        (window and span(estimates, window), window),
+        (f"by {origin.level}", origin.level != origin.levels[0]),
+        (f"{listed([name.replace('-', ' ') for name in settings.types])} only", settings.types),
+        (settings.method, settings.method != "filter"),
+        ("with hindsight", settings.smooth),
+        (f"discount {settings.discount:g}", settings.discount != DISCOUNT),
+        (threshold, settings.threshold != THRESHOLD),
+    ]
+    return ", ".join(str(text) for text, applies in parts if applies) + "."
 
 
 def credit(estimates: Estimates) -> str:

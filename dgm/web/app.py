@@ -7,11 +7,11 @@ from flask import Flask
 from flask_caching import Cache
 
 from dgm import folders
-from dgm.web import delivery
+from dgm.web import delivery, downloads
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
 from dgm.web.backend.shelf import Shelf
-from dgm.web.page import chart, layout, picker
+from dgm.web.page import drawing, layout, side
 
 _CACHE_MEGABYTES = 8192
 
@@ -41,7 +41,8 @@ def create_app(source: str | None = None) -> Dash:
         enable_mcp=False,
     )
     app.layout = layout.page(backend.catalogue)
-    chart.register(app, backend)
-    picker.register(app, backend)
+    drawing.register(app, backend)
+    side.register(app, backend)
+    downloads.register(server, backend)
     delivery.install(app)
     return app

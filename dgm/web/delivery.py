@@ -39,5 +39,5 @@ def install(app: Dash) -> None:
     def protect(response: Response) -> Response:
         response.headers["Content-Security-Policy"] = policy
         response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers["Referrer-Policy"] = "same-origin"
+        response.headers["Referrer-Policy"] = "no-referrer"  # a link may hold a deck, or the id of an upload
         return response

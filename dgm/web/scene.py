@@ -1,13 +1,25 @@
 """A view resolved against its data: everything that the parts of the page draw from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from dgm.analysis.estimates import Estimates
+from dgm.analysis.history import EventLog
+from dgm.errors import InputError
+from dgm.events import kinds
 from dgm.events.actors import Actors
+from dgm.events.table import Events
 from dgm.figures.style import MAX_ACTORS, assign_colours
+from dgm.graphs import check_size
+from dgm.network import hindsight
 from dgm.settings import Settings
 from dgm.timeline import Timeline
+from dgm.web import deck
 from dgm.web.backend.service import Backend
+from dgm.web.backend.tasks import Source
 from dgm.web.view import View, quoted
 
 _FIRST_ACTORS = {"casia": "PAK"}
@@ -16,34 +28,135 @@ _FIRST_ACTORS = {"casia": "PAK"}
 @dataclass(frozen=True, eq=False)
 class Scene:
     view: View  # complete and in its shortest form
+    link: str  # the query that gives this scene; for a slide, that is not the view's own
     notices: list[str]
+    backend: Backend
+    source: Source
+    log: EventLog
     estimates: Estimates
     colours: dict[int, str]  # the chosen actors, in order
     window: slice
+    at: int | None
+    slide: deck.Slide | None
 
     @property
     def actors(self) -> list[int]:
         return list(self.colours)
 
+    @property
+    def period(self) -> int:
+        """The period to show where one is needed: the chosen one, else the most eventful in the window."""
+        if self.at is not None:
+            return self.at
+        misfit = self.estimates.totals[self.window]["misfit"]
+        return int(self.window.start + np.nan_to_num(misfit, nan=-1).argmax())
+
+    def estimates_by(self, method: str) -> Estimates:
+        return self.backend.estimates(
+            self.source, replace(self.estimates.settings, method=method, smooth=False)
+        )
+
 
 def resolve(query: str, backend: Backend) -> Scene:
-    view, notices = View.parse(query)
-    data = backend.catalogue.choose(view.data, notices)
-    estimates = backend.estimates(data, Settings())
-    actors = _chosen(estimates.actors, view.actors, _FIRST_ACTORS.get(data), notices)
+    """Whatever in the link cannot be used is named in a notice, and the rest is shown."""
+    asked, notices = View.parse(query)
+    view, slide = _of_slide(asked, notices)
+    source, log = open_data(view, backend, notices)
+    settings = _settings(view, log.events, notices)
+    estimates = backend.estimates(source, settings)
+    timeline = estimates.timeline
+
+    actors = _chosen(estimates.actors, view.actors, _FIRST_ACTORS.get(source.name), notices)
     codes = [estimates.actors.codes[actor] for actor in actors]
     colours = assign_colours(codes, dict(view.colours))
-    timeline = estimates.timeline
-    window = _window(timeline, view, notices)
+    window, at = _window(timeline, view, notices), _period(timeline, view.at, notices)
     view = replace(
         view,
-        data=data,
+        data=source.name,
+        level=source.level,
         actors=tuple(codes),
         colours=_fewest_pins(colours),
         start=timeline.label(window.start) if window.start else None,
         end=timeline.label(window.stop - 1) if window.stop < timeline.count else None,
+        at=None if at is None else timeline.label(at),
+        period=None if settings.period == usual_period(log.events) else settings.period,
+        types=settings.types,
+        smooth=settings.smooth,
+        compare=tuple(method for method in view.compare if method != settings.method),
     )
-    return Scene(view, notices, estimates, dict(zip(actors, colours.values(), strict=True)), window)
+    link = View(deck=view.deck, slide=view.slide, theme=view.theme, embed=view.embed) if slide else view
+    chosen = dict(zip(actors, colours.values(), strict=True))
+    return Scene(view, link.query(), notices, backend, source, log, estimates, chosen, window, at, slide)
+
+
+def open_data(view: View, backend: Backend, notices: list[str]) -> tuple[Source, EventLog]:
+    name = backend.catalogue.choose(view.data, notices)
+    source = Source(name, backend.catalogue.content_hash(name), None, view.since, view.until)
+    log = backend.log(source)
+    levels = log.events.origin.levels
+    if view.level in levels[1:]:
+        source = replace(source, level=view.level)
+        return source, backend.log(source)
+    if view.level not in (None, levels[0]):
+        notices.append(f"This data set has no level {quoted(view.level)}; it has {' and '.join(levels)}.")
+    return source, log
+
+
+def usual_period(events: Events) -> str:
+    return "month"
+
+
+def _of_slide(view: View, notices: list[str]) -> tuple[View, deck.Slide | None]:
+    """A slide brings its own view, and is always presented."""
+    if view.slide is None:
+        return view, None
+    slides = deck.decode(view.deck) if view.deck else ()
+    if view.slide > len(slides):
+        notices.append(f"The link’s deck has no slide {view.slide}.")
+    if not slides:
+        return replace(view, slide=None), None
+    number = min(view.slide, len(slides))
+    own, own_notices = View.parse(slides[number - 1].query)
+    notices += own_notices
+    shown = replace(own, deck=view.deck, slide=number, present=True, theme=view.theme, embed=view.embed)
+    return shown, slides[number - 1]
+
+
+@contextmanager
+def _or_ignore(setting: str, notices: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        notices.append(f"The setting {quoted(setting)} was ignored: {str(error).removeprefix('types: ')}.")
+
+
+def _settings(view: View, events: Events, notices: list[str]) -> Settings:
+    settings = Settings(
+        period=usual_period(events), discount=view.discount, threshold=view.threshold, method=view.method
+    )
+    if view.period:
+        with _or_ignore(f"period={view.period}", notices):
+            check_size(len(events.actors), Timeline.spanning(*events.span, view.period))
+            settings = replace(settings, period=view.period)
+    for name in sorted(view.types):
+        with _or_ignore(f"types={name}", notices):
+            kinds.select(events.kinds, [name])
+            settings = replace(settings, types=(*settings.types, name))
+    if view.smooth:
+        with _or_ignore("smooth=1", notices):
+            hindsight.check_size(len(events.actors), Timeline.spanning(*events.span, settings.period).count)
+            settings = replace(settings, smooth=True)
+    return settings
+
+
+def _period(timeline: Timeline, text: str | None, notices: list[str]) -> int | None:
+    if text is None:
+        return None
+    period = int(text[1:]) if text.startswith("@") else timeline.locate(text)
+    if 0 <= period < timeline.count:
+        return period
+    notices.append(f"The period {quoted(text)} lies outside this data set.")
+    return None
 
 
 def _chosen(

@@ -1,15 +1,24 @@
 """A page is a function of its URL: the `View`, parsed from the query and written back to it."""
 
+import math
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, urlencode
 
+from dgm.analysis.overview import SORTS
 from dgm.errors import InputError
-from dgm.figures.style import COLOURS
+from dgm.events.kinds import slug
+from dgm.figures.paths import SCALES
+from dgm.figures.style import COLOURS, THEMES
+from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings, parse_threshold
 from dgm.timeline import moment
+from dgm.web.deck import decode
 
 MAX_QUERY_LENGTH = 60_000
+TAB_NAMES = ("paths", "actors", "partners", "network", "scatter", "density", "forecasts")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +28,33 @@ class View:
     colours: tuple[tuple[str, str], ...] = ()  # only those that would otherwise come out differently
     start: str | None = None
     end: str | None = None
+    at: str | None = None
+    tab: str = "paths"
+    scale: str = "effect"
+    compare: tuple[str, ...] = ()
+    # The data and the model.
+    level: str | None = None
+    since: str | None = None
+    until: str | None = None
+    period: str | None = None
+    types: tuple[str, ...] = ()
+    discount: float = DISCOUNT
+    threshold: float = THRESHOLD
+    method: str = "filter"
+    smooth: bool = False
+    # Within a tab.
+    of: str | None = None
+    sort: str = "surprise"
+    reverse: bool = False
+    ties: str = "all"
+    find: str = ""
+    page: int = 1
+    # On stage.
+    theme: str = "light"
+    present: bool = False
+    embed: bool = False
+    deck: str | None = None
+    slide: int | None = None
 
     @classmethod
     def parse(cls, query: str) -> tuple["View", list[str]]:
@@ -34,6 +70,8 @@ class View:
                     notices.append(f"The link has an unknown setting, {quoted(name)}, which was ignored.")
                 continue
             values = []
+            if parameter.lists:
+                texts = ",".join(texts).split(",")
             for text in filter(None, texts if parameter.repeats else texts[-1:]):
                 try:
                     values.append(parameter.read(text))
@@ -54,6 +92,16 @@ class View:
                 pairs += [(name, text) for text in list(texts) or [""]]
         return "?" + urlencode(pairs, safe=":,", quote_via=quote)
 
+    def without(self, *fields: str) -> "View":
+        return replace(self, **{field: getattr(_DEFAULT, field) for field in fields})
+
+    @staticmethod
+    @cache
+    def defaults() -> dict[str, str]:
+        """By parameter, for the controls to show when a link leaves it out."""
+        values = ((name, entry, getattr(_DEFAULT, entry.field)) for name, entry in _PARAMETERS.items())
+        return {name: entry.write(value) for name, entry, value in values if value}
+
 
 def quoted(text: str) -> str:
     return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
@@ -64,6 +112,7 @@ class _Parameter(NamedTuple):
     read: Callable[[str], Any] = str
     write: Callable[[Any], str] = str
     repeats: bool = False
+    lists: bool = False  # its values may also be separated by commas
 
 
 def _date(text: str) -> str:
@@ -81,6 +130,41 @@ def _pinned_colour(text: str) -> tuple[str, str]:
     return code, colour
 
 
+def _period(text: str) -> str:
+    """The slider and the keys name a period by its position, which the server then spells out."""
+    return text if re.fullmatch("@[0-9]{1,9}", text) else _date(text)
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in choices:
+            raise InputError(f"choose from {', '.join(choices)}")
+        return text.lower()
+
+    return read
+
+
+def _switch(field: str) -> _Parameter:
+    return _Parameter(
+        field, lambda text: _one_of("1", "0", "true", "false")(text) in ("1", "true"), lambda _: "1"
+    )
+
+
+def _from_one(text: str) -> int:
+    if int(text) < 1:
+        raise InputError("counting starts at 1")
+    return int(text)
+
+
+def _number(value: float) -> str:
+    return "off" if math.isinf(value) else repr(value).removesuffix(".0")
+
+
+def _deck(text: str) -> str:
+    decode(text)
+    return text
+
+
 _DEFAULT = View()
 _TRACKING = ("utm_", "fbclid", "gclid")  # added by mail and chat programs
 _PARAMETERS = {
@@ -89,4 +173,32 @@ _PARAMETERS = {
     "colour": _Parameter("colours", _pinned_colour, ":".join, repeats=True),
     "from": _Parameter("start", _date),
     "to": _Parameter("end", _date),
+    "at": _Parameter("at", _period),
+    "view": _Parameter("tab", _one_of(*TAB_NAMES)),
+    "scale": _Parameter("scale", _one_of(*SCALES)),
+    "compare": _Parameter("compare", _one_of(*METHODS[1:]), repeats=True, lists=True),
+    "level": _Parameter("level", str.lower),
+    "since": _Parameter("since", _date),
+    "until": _Parameter("until", _date),
+    "period": _Parameter("period", str.lower),
+    "types": _Parameter("types", slug, repeats=True, lists=True),
+    "discount": _Parameter(
+        "discount", lambda text: Settings(discount=float(text.replace(",", "."))).discount, _number
+    ),
+    "threshold": _Parameter(
+        "threshold", lambda text: Settings(threshold=parse_threshold(text)).threshold, _number
+    ),
+    "method": _Parameter("method", _one_of(*METHODS)),
+    "smooth": _switch("smooth"),
+    "of": _Parameter("of"),
+    "sort": _Parameter("sort", _one_of(*SORTS)),
+    "reverse": _switch("reverse"),
+    "ties": _Parameter("ties", _one_of("all", "chosen", "new")),
+    "find": _Parameter("find", lambda text: text[:200]),
+    "page": _Parameter("page", _from_one),
+    "theme": _Parameter("theme", _one_of(*THEMES)),
+    "present": _switch("present"),
+    "embed": _switch("embed"),
+    "slide": _Parameter("slide", _from_one),
+    "deck": _Parameter("deck", _deck),
 }

@@ -1,7 +1,7 @@
 """Driving the page as a person would, and reading what it shows."""
 
 _SETTLED = """() => window.dgm?.shown?.asked === location.search
-    && !document.body.matches('.busy, .panel-busy')
+    && !document.body.matches('.busy')
     && !document.querySelector('.dash-graph--pending, [data-dash-is-loading]')"""
 
 
@@ -53,3 +53,10 @@ def drag_to_zoom(page, start, end):
     page.mouse.up()
     page.wait_for_url(lambda url: url != before)
     settle(page)
+
+
+def download(page, name, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name, exact=True).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path

@@ -18,7 +18,7 @@ def test_opens_on_pakistan_with_three_markers(visit):
     ]
     assert sorted(text[-8:] for text in captions) == ["Aug 1998", "Jan 1992", "Sep 1993"]
     expect(page.locator("#credit")).to_contain_text("Kansas Event Data System")
-    expect(page.locator(".match").first).to_have_text("Afghanistan3,053")
+    expect(page.locator("#matches .tick").first).to_have_text("Afghanistan3,053")
 
 
 def test_hover_gives_value_interval_and_partners(visit):
@@ -32,7 +32,7 @@ def test_hover_gives_value_interval_and_partners(visit):
 def test_actors_keep_their_colours_as_others_come_and_go(visit):
     page = visit()
     pick(page, "ussr")
-    page.locator(".match", has_text="Taliban").click()
+    page.locator("#matches .tick", has_text="Taliban").click()
     before = lines(settle(page))
     assert set(before) == {"Pakistan", "Soviet Union", "Taliban"}
     click(page, "Remove Pakistan")

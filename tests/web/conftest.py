@@ -1,6 +1,13 @@
 import pytest
 
 from dgm.web.app import create_app
+from dgm.web.backend.service import Backend
+
+
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    """Results, not progress reports."""
+    monkeypatch.setattr(Backend, "patience", 120)
 
 
 @pytest.fixture
@@ -11,5 +18,10 @@ def new_backend(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def backend():
-    return create_app("simulated").server.extensions["dgm"]
+def app():
+    return create_app("simulated").server
+
+
+@pytest.fixture(scope="module")
+def backend(app):
+    return app.extensions["dgm"]

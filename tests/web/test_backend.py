@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 from dgm import folders
-from dgm.settings import Settings
-from dgm.web.backend import service
+from dgm.web.backend import tasks
 from dgm.web.scene import resolve
 
 
 @pytest.fixture
 def fits(monkeypatch):
-    calls, estimate = [], service.estimate
-    monkeypatch.setattr(service, "estimate", lambda *args: calls.append(args) or estimate(*args))
+    calls, estimate = [], tasks.estimate
+    monkeypatch.setitem(tasks._WORK, "estimates", lambda *args: calls.append(args) or estimate(*args))
     return calls
 
 
@@ -36,10 +35,10 @@ def test_neither_a_restart_nor_other_actors_refit(new_backend, fits):
 
 def test_settings_and_model_version_are_in_the_key(new_backend, fits, monkeypatch):
     backend = new_backend()
-    backend.estimates("simulated", Settings())
-    backend.estimates("simulated", Settings(discount=0.81))
-    monkeypatch.setattr(service, "MODEL_VERSION", -1)
-    backend.estimates("simulated", Settings())
+    path_of(backend)
+    path_of(backend, "?data=simulated&discount=0.81")
+    monkeypatch.setattr(tasks, "MODEL_VERSION", -1)
+    path_of(backend)
     assert len(fits) == 3
 
 

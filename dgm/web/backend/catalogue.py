@@ -45,12 +45,7 @@ class Catalogue:
         return _USUAL if series.on_disk(_USUAL) else SIMULATED
 
     def content_hash(self, name: str) -> str:
-        """Raises DataUnavailableError unless the data are at hand."""
-        if name == SIMULATED:
-            return name
-        if not series.on_disk(name):
-            self._download(name).result()
-        return SERIES[name].sha256
+        return name if name == SIMULATED else SERIES[name].sha256
 
     def _download(self, name: str) -> Future[object]:
         """One attempt, shared by all who ask while it runs and for a while after it fails."""

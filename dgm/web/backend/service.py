@@ -1,47 +1,57 @@
-"""What the page asks for: results by their content and settings, each computed once."""
+"""What the page asks for. Each call gives a result, or raises PendingError while it is computed."""
 
-import hashlib
 from collections.abc import Callable
-from functools import cache
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar, cast
 
-from filelock import FileLock
-
-from dgm import folders
-from dgm.analysis.estimates import MODEL_VERSION, Estimates, estimate
-from dgm.events.loading import load
+from dgm.analysis.estimates import Estimates
+from dgm.analysis.forecasts import Forecasts
+from dgm.analysis.history import EventLog, History
+from dgm.analysis.network_map import NetworkMap
 from dgm.settings import Settings
 from dgm.web.backend.catalogue import Catalogue
+from dgm.web.backend.jobs import Jobs
 from dgm.web.backend.shelf import LostSliceError, Shelf
+from dgm.web.backend.tasks import Source, Task
 
 T = TypeVar("T")
 
 
 class Backend:
-    def __init__(self, catalogue: Catalogue, shelf: Shelf) -> None:
-        self.catalogue, self.shelf = catalogue, shelf
+    patience = 0.4  # seconds that a request waits before it reports progress instead
 
-    def estimates(self, data: str, settings: Settings) -> Estimates:
-        identity = (MODEL_VERSION, _tables_hash(), self.catalogue.content_hash(data), settings)
-        key = hashlib.sha256(repr(identity).encode()).hexdigest()
-        if (result := self.shelf.get(key)) is None:
-            with FileLock(folders.private("locks") / key):
-                if (result := self.shelf.get(key)) is None:
-                    self.shelf.put(key, result := estimate(load(data), settings))
-        assert isinstance(result, Estimates)
-        return result
+    def __init__(self, catalogue: Catalogue, shelf: Shelf) -> None:
+        self.catalogue, self.shelf, self.jobs = catalogue, shelf, Jobs(shelf)
+
+    def log(self, source: Source) -> EventLog:
+        return cast(EventLog, self._result(Task("events", source)))
+
+    def estimates(self, source: Source, settings: Settings) -> Estimates:
+        return cast(Estimates, self._result(Task("estimates", source, settings)))
+
+    def forecasts(self, source: Source, settings: Settings) -> Forecasts:
+        plain = replace(settings, method="filter", smooth=False)
+        return cast(Forecasts, self._result(Task("forecasts", source, plain)))
+
+    def history(self, source: Source, settings: Settings) -> History:
+        return cast(History, self._result(Task("history", source, _of_graphs(settings))))
+
+    def map(self, source: Source, settings: Settings) -> NetworkMap:
+        return cast(NetworkMap, self._result(Task("map", source, _of_graphs(settings))))
 
     def attempt(self, draw: Callable[[], T]) -> T:
-        """A slice may turn out lost halfway through drawing; the second attempt recomputes it."""
-        try:
-            return draw()
-        except LostSliceError:
-            return draw()
+        """A slice may turn out lost halfway through drawing; the next attempt recomputes its result."""
+        for _ in range(5):
+            try:
+                return draw()
+            except LostSliceError:
+                continue
+        return draw()
+
+    def _result(self, task: Task) -> Any:
+        result = self.shelf.get(task.key)
+        return self.jobs.result(task, self.patience) if result is None else result
 
 
-@cache
-def _tables_hash() -> str:
-    """The code tables decide who the actors are, so they are part of the content."""
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in sorted(folders.TABLES.glob("*.csv")))
-    ).hexdigest()
+def _of_graphs(settings: Settings) -> Settings:
+    return Settings(period=settings.period, types=settings.types)

@@ -1,11 +1,23 @@
-"""The frame of the page. What depends on the view is filled in by the other parts."""
+"""The frame of the page. What depends on the view is filled in by `drawing` and `side`."""
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from dgm.figures.style import BLANK, CONFIG
 from dgm.web.backend.catalogue import Catalogue
-from dgm.web.page import chart, picker
-from dgm.web.page.controls import action, attributes, link, select
+from dgm.web.page import help, side, slides
+from dgm.web.page.controls import (
+    action,
+    attributes,
+    change,
+    choice,
+    download,
+    labelled,
+    link,
+    select,
+    text_field,
+)
+from dgm.web.page.tabs import TABS
 from dgm.web.view import View
 
 INDEX = """<!DOCTYPE html>
@@ -31,47 +43,112 @@ EXAMPLES = {
     "Iraq and Kuwait in the Gulf": View(data="gulf", actors=("IRQ", "KUW")),
 }
 
-_HOW_TO_READ = {
-    "Lines": "How readily an actor sends events to others, and receives them. 10× means ten times the "
-    "average actor’s odds of a tie. It is relative: when everyone gets busier, an actor can fall "
-    "while its partners rise.",
-    "Bands": "Where the true value lies, with 95% probability under the model.",
-    "Dotted stretches": "The actor has had no tie in that role since the filter last started, so the line "
-    "shows only its silence and the model’s starting assumption.",
-    "Markers": "A dashed upright line marks a period whose misfit passed the threshold: the whole network "
-    "changed, and the filter reinitialised. Levels on its two sides come from separate fits.",
-    "Grey stripes": "Gaps in coverage: the data hold no event at all, and the filter only carries on.",
-}
-
 
 def page(catalogue: Catalogue) -> Component:
-    examples = [link(name, view.query(), "pill") for name, view in EXAMPLES.items()]
+    tabs = [choice(tab.label, "view", name, "switch", clears=["find", "page"]) for name, tab in TABS.items()]
     return html.Div(
         [
-            html.Header(
-                [
-                    link([html.Img(src="assets/icon.svg", alt=""), "dgm"], "?", "wordmark"),
-                    select("data", catalogue.titles(), "Data set"),
-                    html.Div([action("Copy link", "copyLink", "button primary")], className="actions"),
-                ],
-                className="bar",
-            ),
+            _bar(catalogue),
             html.Main(
                 [
-                    html.Nav(examples, className="examples", **attributes(aria_label="Examples")),
-                    chart.frame(),
-                    picker.frame(),
-                    html.Div(_how_to_read(), className="below"),
+                    html.Nav(tabs, className="tabs views", **attributes(aria_label="Charts")),
+                    _figure(),
+                    _details(),
+                    side.frame(),
+                    _examples(),
                 ]
             ),
+            help.keys(),
             html.Div(id="toast", role="status"),
-            dcc.Store(id="request"),
-            dcc.Store(id="shown"),
+            *(dcc.Store(id=name) for name in ("request", "drawn", "shown")),
         ],
         id="page",
     )
 
 
-def _how_to_read() -> Component:
-    entries = [html.Div([html.Dt(term), html.Dd(text)]) for term, text in _HOW_TO_READ.items()]
-    return html.Details([html.Summary("How to read this"), html.Dl(entries)], className="how")
+def _bar(catalogue: Catalogue) -> Component:
+    downloads = [
+        download("Picture (PNG)", "chart.png", "item"),
+        download("Picture (SVG)", "chart.svg", "item"),
+        download("Numbers (CSV)", "chart.csv", "item"),
+        download("Offline page (HTML)", "chart.html", "item"),
+        action("Copy the embed code", "copyEmbed", "item"),
+    ]
+    actions = [
+        action("◐", "switchTheme", "button round", aria_label="Light or dark", title="Light or dark"),
+        action("?", "showKeys", "button round", aria_label="Keys", title="Keys"),
+        html.Details([html.Summary("Download", className="button"), html.Div(downloads)], className="menu"),
+        action("Present", "present"),
+        action("Copy link", "copyLink", "button primary"),
+    ]
+    wordmark = link([html.Img(src="assets/icon.svg", alt=""), "dgm"], "?", "wordmark")
+    return html.Header(
+        [wordmark, select("data", catalogue.titles(), "Data set"), html.Div(actions, className="actions")],
+        className="bar",
+    )
+
+
+def _figure() -> Component:
+    graph = dcc.Graph(id="chart", figure=BLANK, config=CONFIG, responsive=True)  # type: ignore[arg-type]
+    progress = [
+        html.Span(id="activity"),
+        html.Progress(id="progress", max="1", **attributes(aria_labelledby="activity")),
+    ]
+    slider = [
+        action("Play", "play", "button small", id="play"),
+        html.Label("Period", htmlFor="slider", className="unseen"),
+        dcc.Input(id="slider", type="range", min=0, max=1, step=1, value=0),
+        action("Explain", "explain", "button small"),
+    ]
+    stage_controls = [
+        action("‹", "previousSlide", "tool if-deck", aria_label="Previous slide"),
+        html.Span(id="slide-number", className="if-deck"),
+        action("›", "nextSlide", "tool if-deck", aria_label="Next slide"),
+        action("◐", "switchTheme", "tool if-present", aria_label="Light or dark"),
+        action("×", "stopPresenting", "tool if-present", aria_label="Stop presenting"),
+        html.A("Open in dgm", id="open-full", href="?", target="_blank", className="if-embed"),
+    ]
+    return html.Section(
+        [
+            html.Div(id="notices", role="status"),
+            html.H1("Loading…", id="title"),
+            html.P(id="subtitle"),
+            html.Div(id="remarks"),
+            html.Div(
+                [
+                    html.Div(graph, role="img", **attributes(aria_labelledby="title subtitle")),
+                    html.Div(progress, id="waiting", role="status"),
+                ],
+                id="chart-box",
+            ),
+            html.Div(
+                [
+                    html.Div(id="shortcuts"),
+                    html.Div(slider, className="slider"),
+                    change("Show all periods", {"from": None, "to": None}, "pill unzoom"),
+                ],
+                className="under",
+            ),
+            html.Div(
+                [html.P(id="credit"), html.Div(stage_controls, className="stage-controls")], className="foot"
+            ),
+        ],
+        className="figure",
+    )
+
+
+def _details() -> Component:
+    # The filter box stands outside what is redrawn, so that typing is never interrupted.
+    finder = html.Div(labelled("Filter", text_field("find", type="search", maxLength=200)), id="finder")
+    return html.Section(
+        [html.Div(id="above"), finder, html.Div(id="below")], id="details", **attributes(aria_label="Details")
+    )
+
+
+def _examples() -> Component:
+    examples = [link(name, view.query(), "pill") for name, view in EXAMPLES.items()]
+    story = link("The method, in slides", slides.STORY_LINK, "pill")
+    nav = html.Nav(
+        [html.Span("Examples"), *examples, story], className="examples", **attributes(aria_label="Examples")
+    )
+    return html.Div([nav, help.how_to_read()], className="closing")

@@ -1,0 +1,43 @@
+"""The density path: how likely a tie is between two average actors."""
+
+import numpy as np
+from scipy.special import expit
+
+from dgm.analysis.estimates import Estimates
+from dgm.figures.lines import Stretches
+from dgm.figures.scales import Z95
+from dgm.figures.stack import Stack
+from dgm.figures.style import Canvas, Figure, translucent
+
+
+def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int | None) -> Figure:
+    stack = Stack(estimates, window, canvas, 1, [], at)
+    totals, colour, actors = stack.totals, canvas.colour("slate"), len(estimates.actors)
+    centre, low, high = (100 * expit(totals["density"] + z * totals["density_sd"]) for z in (0, -Z95, Z95))
+    seen = np.where(totals["gap"], np.nan, 100 * totals["edges"] / (actors * (actors - 1)))
+    whole = Stretches(stack.time.x, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
+    hover = (
+        "<b>%{y:.2~r}&#37;</b> (%{customdata[0]:.2~r} to %{customdata[1]:.2~r}) · "
+        "ties seen: %{customdata[2]:,}<extra></extra>"
+    )
+    details = np.column_stack([low, high, totals["edges"] // (1 if estimates.origin.directed else 2)])
+    traces = [
+        whole.band(low, high, fillcolor=translucent(colour, 0.16)),
+        stack.time.dots(seen, colour),
+        whole.line(
+            centre,
+            details,
+            name="Density",
+            line={"color": colour, "width": canvas.font / 6.2},
+            hovertemplate=hover,
+        ),
+    ]
+    top = 1.1 * float(max(np.nanmax(seen, initial=0), centre.max(), np.quantile(high, 0.95)))
+    axis = canvas.axis(range=(0, top), ticksuffix="%", tickformat="~r", nticks=7, ticklabelstandoff=4)
+    unit = (
+        "chance of a tie"
+        if canvas.narrow
+        else "chance of a tie between average actors (line), and share of pairs tied (dots)"
+    )
+    stack.fill(stack.panels[0], canvas.heading("Density", unit), axis, traces)
+    return stack.figure()

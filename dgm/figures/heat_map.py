@@ -1,0 +1,128 @@
+"""Actors by time, as rows of coloured cells."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dgm.analysis.estimates import Estimates
+from dgm.arrays import Floats
+from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
+from dgm.figures.time_axis import TimeAxis
+
+_WARM = {
+    "light": ("#f6f7f8", "#f6c982", "#d9701a", "#6b2400"),
+    "dark": ("#1c2229", "#7a4310", "#e08a2b", "#ffe3ad"),
+}
+_COOL = {
+    "light": ("#f6f7f8", "#9fd6cb", "#14907f", "#003c35"),
+    "dark": ("#1c2229", "#12584f", "#2aa996", "#c4f5ec"),
+}
+
+
+class Shading(NamedTuple):
+    """How a measure becomes colour."""
+
+    title: str
+    warm: bool
+    logarithmic: bool  # already a log odds ratio
+    hover: str
+
+
+SHADINGS = {
+    "surprise": Shading("Surprise", True, False, "surprise: <b>%{customdata:,.1f}</b>"),
+    "level": Shading("Times the average", False, True, "<b>%{customdata:,.2~r}×</b> the average actor"),
+    "partners": Shading("Partners seen", False, False, "partners seen: <b>%{customdata:,}</b>"),
+    "events": Shading("Events", False, False, "events: <b>%{customdata:,}</b>"),
+}
+
+
+def heat_map(
+    estimates: Estimates, actors: Sequence[int], values: Floats, measure: str, window: slice, canvas: Canvas
+) -> Figure:
+    """`values` is (actors, periods in the window). A click on a row chooses its actor."""
+    shading, theme, em = SHADINGS[measure], canvas.colours, canvas.font
+    time, totals = TimeAxis(estimates.timeline, window, canvas), estimates.totals[window]
+    values = np.where(totals["gap"], np.nan, values)
+    names = [estimates.actors.names[actor] for actor in actors]
+    labels = [canvas.shorten(name, canvas.width * (0.3 if canvas.narrow else 0.22)) for name in names]
+    margin = {
+        "l": round(max(map(canvas.text_width, labels)) + em / 2),
+        "r": em,
+        "t": round(3.6 * em),
+        "b": round(2.6 * em),
+    }
+    room = canvas.height - margin["t"] - margin["b"]
+    row = min(room / len(actors), 3 * em)
+    shade, ticks = _scale(values, shading)
+    ramp = (_WARM if shading.warm else _COOL)[canvas.theme]
+    trace: Spec = {
+        "type": "heatmap",
+        "x": time.at(np.arange(len(totals) + 1), -0.5).tolist(),
+        "y": list(range(len(actors))),
+        "z": shade.round(3),
+        "zmin": min(ticks),
+        "zmax": max(ticks),
+        "ygap": 1,
+        "customdata": np.ascontiguousarray(
+            np.exp(values) if shading.logarithmic else values, dtype=np.float32
+        ),
+        "hoverongaps": False,
+        "hovertemplate": f"%{{y}}, %{{x}}<br>{shading.hover}<extra></extra>",
+        "colorscale": [[at / 3, colour] for at, colour in enumerate(ramp)],
+        "colorbar": {
+            "orientation": "h",
+            "title": {"text": shading.title + "\u2002", "side": "right", "font": {"size": em - 1}},
+            "x": 1,
+            "xanchor": "right",
+            "xpad": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "ypad": em / 2,
+            "lenmode": "pixels",
+            "len": min(24 * em, canvas.width - 2 * em),
+            "thickness": 0.6 * em,
+            "outlinewidth": 0,
+            "tickvals": list(ticks),
+            "ticktext": list(ticks.values()),
+            "tickangle": 0,
+            "tickfont": {"size": em - 2},
+        },
+    }
+    rows = canvas.axis(
+        range=(len(actors) - 0.5, -0.5),
+        domain=(max(1 - row * len(actors) / room, 0), 1),
+        tickvals=list(range(len(actors))),
+        ticktext=[as_text(label) for label in labels],
+        tickfont={"color": theme.ink, "size": max(min(em, row / 1.2), 7)},
+        ticklabelstandoff=4,
+        showgrid=False,
+        ticks="",
+    )
+    markers = time.rules(
+        np.flatnonzero(totals["reinitialised"]), color=translucent(theme.ink, 0.45), width=1, dash="4px,3px"
+    )
+    layout = canvas.layout(
+        margin=margin,
+        xaxis=time.spec(),
+        yaxis=rows,
+        shapes=[shape | {"layer": "above", "yref": "y domain"} for shape in markers],
+        dragmode=False if canvas.narrow else "zoom",
+        meta={"click": "row", "codes": [estimates.actors.codes[actor] for actor in actors]},
+    )
+    return {"data": [trace], "layout": layout}
+
+
+def _scale(values: Floats, shading: Shading) -> tuple[Floats, dict[float, str]]:
+    """Counts are shaded by their square root, so that one great month does not blank the rest."""
+    top = float(np.nanmax(values, initial=1))
+    if shading.logarithmic:
+        powers = range(-1, max(math.ceil(top / math.log(10)), 1) + 1)
+        return values, {power * math.log(10): f"{10**power:,}×" if power >= 0 else "1/10" for power in powers}
+    marks = {
+        0,
+        *(float(f"{top * share:.1g}") for share in (1 / 9, 4 / 9) if top * share >= 1),
+        math.ceil(top),
+    }
+    return np.sqrt(values), {math.sqrt(mark): f"{mark:,.0f}" for mark in sorted(marks)}

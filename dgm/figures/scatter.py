@@ -1,0 +1,75 @@
+"""Sender against receiver, for all actors in one period."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from dgm.analysis.estimates import Estimates
+from dgm.figures.placing import point_labels
+from dgm.figures.scales import ratio_axis
+from dgm.figures.style import Canvas, Figure, as_text, translucent
+
+MAX_POINTS = 1500
+_NAMED = 30
+
+
+def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int, canvas: Canvas) -> Figure:
+    theme, em = canvas.colours, canvas.font
+    everyone = estimates.by_period[period]
+    busiest = np.argsort(-everyone["effect"].max(axis=1), kind="stable")[:MAX_POINTS].tolist()
+    actors = list(dict.fromkeys([*colours, *busiest]))
+    cells = everyone[actors]
+    points, known = cells["effect"], cells["evidence"].any(axis=1)
+    inks = [canvas.colour(colours[actor]) if actor in colours else theme.ink for actor in actors]
+    fills = inks[: len(colours)] + [translucent(theme.muted, 0.6)] * (len(actors) - len(colours))
+    sizes = np.where(np.arange(len(actors)) < len(colours), 1.05, 0.65) * em
+    # The same range in every period, so that playing through them shows movement.
+    low, high = min(estimates.extent[0], -0.7), max(estimates.extent[1], 0.7)
+    limits = float(low - 0.05 * (high - low)), float(high + 0.07 * (high - low))
+    margin = {"l": round(4.9 * em), "r": 2 * em, "t": round(2.4 * em), "b": round(4 * em)}
+    pixels = canvas.width - margin["l"] - margin["r"], canvas.height - margin["t"] - margin["b"]
+    names = [estimates.actors.names[actor] for actor in actors]
+    dots = {
+        "mode": "markers",
+        "x": points[:, 0].round(4),
+        "y": points[:, 1].round(4),
+        "ids": [estimates.actors.codes[actor] for actor in actors],
+        "text": [as_text(name) for name in names],
+        "marker": {
+            "size": sizes,
+            "color": fills,
+            "opacity": 1,
+            "line": {"width": 0.8, "color": fills},
+            "symbol": np.where(known, "circle", "circle-open").tolist(),
+        },
+        "customdata": np.column_stack([np.exp(points), cells["seen"]]).astype(np.float32),
+        "hovertemplate": "<b>%{text}</b>"
+        "<br>sending %{customdata[0]:,.2~r}× · partners seen: %{customdata[2]:,}"
+        "<br>receiving %{customdata[1]:,.2~r}× · partners seen: %{customdata[3]:,}<extra></extra>",
+    }
+    named = len(colours) + min(int(known[len(colours) :].sum()), _NAMED)
+    labels = point_labels(
+        names[:named], inks, points[: named + 60], sizes, np.array([limits] * 2), pixels, canvas
+    )
+    unit = "× the average actor" if canvas.narrow else "times the average actor’s odds"
+    diagonal = {
+        "type": "line",
+        "x0": limits[0],
+        "y0": limits[0],
+        "x1": limits[1],
+        "y1": limits[1],
+        "layer": "below",
+    }
+    layout = canvas.layout(
+        margin=margin,
+        xaxis=ratio_axis(limits, pixels[0] / 2.8, canvas)
+        | {"title": {"text": canvas.heading("Sending", unit), "font": {"size": em}}, "tickangle": 0},
+        yaxis=ratio_axis(limits, pixels[1], canvas),
+        hovermode="closest",
+        shapes=[diagonal | {"line": {"color": theme.rule, "width": 1, "dash": "dot"}}],
+        annotations=[
+            canvas.note(canvas.heading("Receiving", unit), 0, 1, xshift=-margin["l"], yshift=em // 3)
+        ],
+        meta={"click": "point"},
+    )
+    return {"data": [dots, labels], "layout": layout}
