@@ -6,25 +6,30 @@ dgm.actions = dgm.actions ?? {};
   const asDate = (x) => String(x).slice(0, 10);
   const explain = (x) => dgm.change({ at: asDate(x), find: null, page: null });
 
-  // Each figure says in layout.meta what a click means.
-  document.addEventListener("dgm:plotted", () => {
-    const chart = document.querySelector("#chart .js-plotly-plot");
-    if (!chart?.on || chart.dataset.wired) return;
-    chart.dataset.wired = "1";
-    const exploring = () => !document.documentElement.matches(".deck");
-    chart.on("plotly_click", ({ points: [point] }) => {
-      const { click, codes } = chart.layout.meta ?? {};
-      if (!exploring()) return;
-      if (click === "period") explain(point.x);
-      else if (click === "row") dgm.showActor(codes[point.pointIndex[0]]);
-      else if (click === "point") dgm.toggleActor(point.id);
-    });
-    chart.on("plotly_clickannotation", ({ annotation }) => exploring() && explain(annotation.x));
-    chart.on("plotly_relayout", (layout) => {
-      const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
-      // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.
-      if (from || layout["xaxis.autorange"]) dgm.change({ from, to }, { replace: true, afresh: true });
-    });
+  const exploring = () => !document.documentElement.matches(".deck");
+
+  // Callbacks on the graph's events. Each clears its event, so that the same one can happen twice.
+  const on = (handle) => (event) => {
+    if (event) handle(event);
+    return null;
+  };
+  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
+    chart: {
+      // Each figure says in layout.meta what a click means.
+      clickData: on(({ points: [point] }) => {
+        const { click, codes } = document.querySelector("#chart .js-plotly-plot").layout.meta ?? {};
+        if (!exploring()) return;
+        if (click === "period") explain(point.x);
+        else if (click === "row") dgm.showActor(codes[point.y]);
+        else if (click === "point") dgm.toggleActor(point.id);
+      }),
+      clickAnnotationData: on(({ annotation }) => exploring() && explain(annotation.x)),
+      relayoutData: on((layout) => {
+        const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
+        // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.
+        if (from || layout["xaxis.autorange"]) dgm.change({ from, to }, { replace: true, afresh: true });
+      }),
+    },
   });
   document.addEventListener("click", ({ target }) => {
     const chart = target.closest("#chart .js-plotly-plot");

@@ -115,6 +115,6 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
   new MutationObserver((changes) => {
     if (!box && (box = document.getElementById("chart-box"))) resizes.observe(box);
     const inChart = changes.every(({ target }) => target.closest?.(".js-plotly-plot"));
-    if (box) dgm.announce(inChart ? "plotted" : "rendered");
+    if (box && !inChart) dgm.announce("rendered");
   }).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["data-value", "data-for"] });
 })();

@@ -9,7 +9,13 @@ from tests.prerequisites import launch_chromium
 from tests.support import serving
 
 # name: (link, the part of the page to keep)
-PICTURES = {"dashboard": ("?data=gulf&actor=IRQ&actor=KUW", None)}
+PICTURES = {
+    "dashboard": ("?data=gulf&actor=IRQ&actor=KUW", None),
+    "explanation": ("?data=casia&at=1993-09", "#above"),
+    "actors": ("?data=casia&view=actors", ".figure"),
+    "network": ("?data=casia&actor=AFGTAL&view=network&at=1998-08", ".figure"),
+    "slide": ("?deck=story&slide=9&theme=dark", None),
+}
 
 
 def main():

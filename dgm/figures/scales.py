@@ -16,7 +16,8 @@ def ratio_axis(limits: tuple[float, float], pixels: float, canvas: Canvas) -> Sp
     ticks = {0.0: "Average"}
     for ratio in ratios:
         ticks |= {math.log(ratio): f"{_short(ratio)}×", -math.log(ratio): f"1/{_short(ratio)}"}
-    shown = sorted(value for value in ticks if limits[0] <= value <= limits[1])
+    top = limits[1] - 0.4 * math.log(10) / per_decade  # a label any higher would run into the heading
+    shown = sorted(value for value in ticks if limits[0] <= value <= top)
     return canvas.axis(
         range=limits,
         tickvals=shown,

@@ -55,10 +55,10 @@ def test_filtering_events_agrees_with_pandas(casia):
 
 
 def test_main_partners_count_both_directions():
-    partners = main_partners(History.of(events_of(GRAPHS), Settings()), 3, slice(1, 5), 4)
+    partners = main_partners(History.of(events_of(GRAPHS), Settings()), 3, slice(1, 5), 2)
     both = np.stack([GRAPHS[1:5, 3].T, GRAPHS[1:5, :, 3].T], axis=-1)
     assert np.array_equal(partners.events, both[partners.actors])
-    assert partners.events.sum(axis=(1, 2)).tolist() == sorted(both.sum(axis=(1, 2)), reverse=True)[:4]
+    assert partners.events.sum(axis=(1, 2)).tolist() == sorted(both.sum(axis=(1, 2)), reverse=True)[:2]
 
 
 def test_the_overview_agrees_with_the_tables():

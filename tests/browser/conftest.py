@@ -5,7 +5,7 @@ from tests.browser.driving import settle
 from tests.prerequisites import launch_chromium
 from tests.support import serving
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")

@@ -38,6 +38,13 @@ def register(app: Dash, backend: Backend) -> None:
     app.clientside_callback(
         ClientsideFunction("dgm", "shown"), Input("shown", "data"), prevent_initial_call=True
     )
+    for event in ("clickData", "clickAnnotationData", "relayoutData"):
+        app.clientside_callback(
+            ClientsideFunction("chart", event),
+            Output("chart", event),
+            Input("chart", event),
+            prevent_initial_call=True,
+        )
 
 
 def draw(backend: Backend, request: dict[str, Any], drawn: dict[str, str]) -> dict[str, Any]:

@@ -116,7 +116,9 @@ def _figure() -> Component:
             html.Div(id="remarks"),
             html.Div(
                 [
-                    html.Div(graph, role="img", **attributes(aria_labelledby="title subtitle")),
+                    html.Div(
+                        graph, role="img", **attributes(aria_label="Chart", aria_describedby="title subtitle")
+                    ),
                     html.Div(progress, id="waiting", role="status"),
                 ],
                 id="chart-box",

@@ -38,17 +38,15 @@ def listing(view: View) -> list[Component]:
         advice = "Add views to make a deck. It lives in the page’s link, so copy the link to keep it. Or see "
         return [html.P([advice, link("the method’s story", STORY_LINK), "."], className="hint")]
     rows = [_row(at, slide, len(slides)) for at, slide in enumerate(slides)]
+    actions = [
+        change("Present the deck", {"slide": "1"}),
+        action("Copy the deck’s link", "copyDeckLink"),
+        download("Download the deck", "deck.html"),
+    ]
     return [
+        html.Div(actions, className="stacked"),
         html.Ol(rows),
-        html.Div(
-            [
-                change("Present the deck", {"slide": "1"}),
-                action("Copy the deck’s link", "copyDeckLink"),
-                download("Download the deck", "deck.html"),
-                change("Start a new deck", {"deck": None}, "quiet"),
-            ],
-            className="stacked",
-        ),
+        change("Start a new deck", {"deck": None}, "quiet"),
     ]
 
 
