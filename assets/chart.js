@@ -3,7 +3,7 @@ window.dgm = window.dgm ?? {};
 dgm.actions = dgm.actions ?? {};
 (() => {
   const FRAME_MS = 450;
-  const asDate = (x) => String(x).slice(0, 10);
+  const asDate = (x) => (typeof x === "string" ? x.replace(" ", "T").slice(0, 13) : String(Number(x.toPrecision(14))));
   const explain = (x) => dgm.change({ at: asDate(x), find: null, page: null });
 
   const exploring = () => !document.documentElement.matches(".deck");

@@ -62,7 +62,17 @@ dgm.actions = dgm.actions ?? {};
     const { defaults, placeholders = {}, whyNot = {}, query } = dgm.shown;
     const parameters = dgm.parameters();
     const valueOf = (name) => parameters.getAll(name).at(-1) ?? defaults[name] ?? "";
-    for (const select of all("select[id^=field-]")) select.value = valueOf(select.name);
+    for (const select of all("select[id^=field-]")) {
+      const value = valueOf(select.name);
+      // A link may hold what the list does not offer: an upload, or a bin width of its own.
+      const extra = select.querySelector("[data-extra]");
+      const label = select.name === "data" ? (dgm.shown.dataTitle ?? "Not available") : value;
+      if (extra && (extra.value !== value || extra.text !== label)) extra.remove();
+      if (![...select.options].some((option) => option.value === value)) {
+        select.appendChild(new Option(label, value)).dataset.extra = "";
+      }
+      select.value = value;
+    }
     for (const input of all("input[id^=field-]")) {
       mark(input, "placeholder", placeholders[input.name] ?? "");
       const typing = input === document.activeElement && input.dataset.typing;

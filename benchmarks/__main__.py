@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("filter", "evidence")
+NAMES = ("filter", "reading", "evidence")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -8,7 +8,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, InputError, LimitError
+from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, DgmWarning, InputError, LimitError
 
 if TYPE_CHECKING:
     from dgm.api import Events, Fit, fit, fit_static, forecast, load, score
@@ -17,6 +17,7 @@ __all__ = [
     "ConvergenceError",
     "DataUnavailableError",
     "DgmError",
+    "DgmWarning",
     "Events",
     "Fit",
     "InputError",

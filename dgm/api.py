@@ -1,6 +1,7 @@
 """What Python users call."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -9,10 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from dgm.analysis import forecasts, tables
+from dgm.analysis.advice import marker_runs
 from dgm.analysis.estimates import Estimates, estimate
 from dgm.analysis.static import static
-from dgm.errors import InputError
-from dgm.events.loading import load
+from dgm.errors import DgmWarning, InputError
+from dgm.events import loading
+from dgm.events.reading.options import Options
 from dgm.events.table import Events
 from dgm.figures.export import titled
 from dgm.figures.paths import chart_of
@@ -35,7 +38,8 @@ class Fit:
         estimates = self._estimates
         return (
             f"<Fit: {estimates.origin.title}, {len(estimates.actors):,} actors, "
-            f"{estimates.timeline.count:,} periods, {estimates.totals['reinitialised'].sum()} markers>"
+            f"{estimates.timeline.count:,} periods ({estimates.timeline.adverb}), "
+            f" {estimates.totals['reinitialised'].sum()} markers>"
         )
 
     @cached_property
@@ -82,19 +86,64 @@ class StaticFit(NamedTuple):
     density_sd: float
 
 
+def load(
+    data: Any,
+    /,
+    *,
+    date: str | int | None = None,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    type_column: str | int | None = None,
+    date_format: str | None = None,
+    undirected: bool | None = None,
+    coding: str | None = None,
+    encoding: str | None = None,
+    level: str | None = None,
+    since: object = None,
+    until: object = None,
+) -> Events:
+    """Read a built-in series, a file, a folder, a list of files or a DataFrame.
+
+    Columns go by name, or by number from 1. Skipped rows and the like are reported as a `DgmWarning`.
+    """
+    given = {
+        "date": date,
+        "source": source,
+        "target": target,
+        "type_column": type_column,
+        "since": since,
+        "until": until,
+    }
+    texts = {name: None if value is None else str(value) for name, value in given.items()}
+    options = Options(
+        date_format=date_format, undirected=undirected, coding=coding, encoding=encoding, level=level, **texts
+    )
+    events = loading.load(data, options)
+    for note in events.notes:
+        warnings.warn(note, DgmWarning, stacklevel=2)
+    return events
+
+
 def fit(
     events: Events,
     *,
-    period: str = "month",
+    period: str | float | None = None,
     discount: float = DISCOUNT,
     threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
     method: str = "filter",
     smooth: bool = False,
 ) -> Fit:
-    """Run the filter, or an older `method`. `threshold=None` never reinitialises; `smooth` adds hindsight."""
+    """Run the filter, or an older `method`.
+
+    `period` is by default a month for the built-in series, and otherwise one that suits the events' span.
+    `threshold=None` never reinitialises, and `smooth` adds hindsight.
+    """
     settings = _settings(events, period, discount, threshold, types)
-    return Fit(estimate(events, replace(settings, method=method, smooth=smooth)))
+    estimates = estimate(events, replace(settings, method=method, smooth=smooth))
+    if runs := marker_runs(estimates):
+        warnings.warn(runs[0], DgmWarning, stacklevel=2)
+    return Fit(estimates)
 
 
 def fit_static(graph: Any) -> StaticFit:
@@ -106,7 +155,7 @@ def fit_static(graph: Any) -> StaticFit:
 def score(
     events: Events,
     *,
-    period: str = "month",
+    period: str | float | None = None,
     discount: float = DISCOUNT,
     threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
@@ -121,7 +170,7 @@ def forecast(
     *,
     top: int = 20,
     actors: str | Iterable[str] = (),
-    period: str = "month",
+    period: str | float | None = None,
     discount: float = DISCOUNT,
     threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
@@ -133,12 +182,21 @@ def forecast(
 
 
 def _settings(
-    events: Events, period: str, discount: float, threshold: float | None, types: str | Iterable[str]
+    events: Events,
+    period: str | float | None,
+    discount: float,
+    threshold: float | None,
+    types: str | Iterable[str],
 ) -> Settings:
     if not isinstance(events, Events):
         raise InputError(f"events must come from dgm.load, not be a {type(events).__name__}")
     threshold = math.inf if threshold is None else threshold
-    return Settings(period=period, discount=discount, threshold=threshold, types=_several(types))
+    return Settings(
+        period=str(period or events.usual_period).lower(),
+        discount=discount,
+        threshold=threshold,
+        types=_several(types),
+    )
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

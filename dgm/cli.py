@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -28,14 +29,34 @@ def _options(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-_reading = _options(
-    click.argument("source"),
-    click.option("--level", help="How finely actors are told apart: country (the default) or code."),
+_reading_options = _options(
+    click.option("--level", help="How finely actors are told apart: country, or code or name."),
     click.option("--since", metavar="DATE", help="Drop events before this year, month or day."),
     click.option("--until", metavar="DATE", help="Drop events after this year, month or day."),
+    *(
+        click.option(f"--{role}", metavar="COLUMN", help=f"The {what} column, by name or by number from 1.")
+        for role, what in (
+            ("date", "date"),
+            ("source", "sender's"),
+            ("target", "receiver's"),
+            ("type-column", "event type's"),
+        )
+    ),
+    click.option(
+        "--date-format",
+        help="Such as %d/%m/%Y; or day-first, month-first, unix, unix-ms, year, excel, number.",
+    ),
+    click.option("--undirected/--directed", default=None, help="Whether an event counts in both directions."),
+    click.option(
+        "--coding", type=click.Choice(["cameo", "weis"], case_sensitive=False), help="Of event codes."
+    ),
+    click.option("--encoding", help="Of text files, such as cp1252, should the detection be wrong."),
 )
+_reading = _options(click.argument("sources", metavar="SOURCE...", nargs=-1, required=True), _reading_options)
 _model = _options(
-    click.option("--period", default="month", help="day, week, month, quarter or year."),
+    click.option(
+        "--period", help="hour, day, week, month, quarter, year, or a bin width. Default: to suit the data."
+    ),
     click.option("--discount", type=float, default=DISCOUNT, help="Share of the evidence kept each period."),
     click.option("--threshold", default=f"{THRESHOLD:g}", help="Misfit above which to reinitialise, or off."),
     click.option("--types", multiple=True, help="Event classes or categories, separated by commas."),
@@ -49,6 +70,9 @@ _method = _options(
 _output = click.option(
     "-o", "--output", type=click.File("wb", lazy=True), default="-", help="Write to this file."
 )
+_verbatim = click.option(
+    "--verbatim", is_flag=True, help="Do not guard names such as =1+1 from spreadsheets."
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -56,21 +80,41 @@ _output = click.option(
 def cli() -> None:
     """A Kalman filter for graphs.
 
-    SOURCE is casia, gulf, balkans, turkey, levant or simulated.
+    SOURCE is casia, gulf, balkans, turkey, levant or simulated, or your own files or folder.
     """
 
 
 @cli.command()
-@click.argument("source", required=False)
+@click.argument("sources", metavar="[SOURCE...]", nargs=-1)
 @click.option("--host", default="127.0.0.1", help="Address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8050)
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in a browser.")
-def serve(source: str | None, host: str, port: int, open_browser: bool) -> None:
-    """Serve the dashboard."""
+@click.option(
+    "--uploads/--no-uploads", default=None, envvar="DGM_UPLOADS", help="Default: on for this computer alone."
+)
+@click.option("--allow-host", "hosts", multiple=True, help="A host name to answer to; may be repeated.")
+@_reading_options
+@_model
+@_method
+def serve(
+    sources: tuple[str, ...],
+    host: str,
+    port: int,
+    open_browser: bool,
+    uploads: bool | None,
+    hosts: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Serve the dashboard. It opens with the settings given here."""
+    from dgm.events.reading.options import Options
+    from dgm.web import server
+    from dgm.web.access import Access
     from dgm.web.app import create_app
-    from dgm.web.server import serve
 
-    serve(create_app(source), host, port, open_browser=open_browser)
+    period, settings = options["period"], _settings(options, "month")
+    app = create_app(sources, Options(**options), Access.listening_on(host, hosts, uploads))
+    server.open_on(app, settings, period)
+    server.serve(app, host, port, open_browser=open_browser)
 
 
 @cli.command()
@@ -79,12 +123,17 @@ def serve(source: str | None, host: str, port: int, open_browser: bool) -> None:
 @_method
 @click.option("--table", type=click.Choice(["paths", "periods", "partners", "actors"]), default="paths")
 @_output
-def fit(table: str, output: IO[bytes], **options: Any) -> None:
+@_verbatim
+def fit(table: str, verbatim: bool, output: IO[bytes], **options: Any) -> None:
     """Run the filter, and write a table as CSV."""
     from dgm.analysis import tables
+    from dgm.analysis.advice import marker_runs
     from dgm.analysis.estimates import estimate
 
-    tables.write_csv(getattr(tables, table)(_compute(estimate, options)), output)
+    estimates = _compute(estimate, options)
+    if runs := marker_runs(estimates):
+        _tell(runs[0])
+    tables.write_csv(getattr(tables, table)(estimates), output, verbatim=verbatim)
 
 
 @cli.command()
@@ -105,12 +154,13 @@ def score(table: str, output: IO[bytes], **options: Any) -> None:
 @click.option("--top", type=click.IntRange(1), default=20, help="How many ties to list.")
 @click.option("--actor", "actors", multiple=True, help="Only ties that involve this actor; may be repeated.")
 @_output
-def forecast(top: int, actors: tuple[str, ...], output: IO[bytes], **options: Any) -> None:
+@_verbatim
+def forecast(top: int, verbatim: bool, actors: tuple[str, ...], output: IO[bytes], **options: Any) -> None:
     """List the next period's likeliest ties, as CSV."""
     from dgm.analysis import forecasts, tables
 
     outlook = _compute(forecasts.outlook, options)
-    tables.write_csv(outlook.likeliest(top, outlook.actors.require(actors)), output)
+    tables.write_csv(outlook.likeliest(top, outlook.actors.require(actors)), output, verbatim=verbatim)
 
 
 @cli.command()
@@ -153,10 +203,10 @@ def fetch(names: tuple[str, ...]) -> None:
         click.echo(series.fetch(name))
 
 
-def _settings(options: dict[str, Any]) -> Settings:
+def _settings(options: dict[str, Any], usual_period: str) -> Settings:
     """Takes the model's options out of `options`."""
     return Settings(
-        period=options.pop("period").lower(),
+        period=(options.pop("period") or usual_period).lower(),
         discount=options.pop("discount"),
         threshold=parse_threshold(options.pop("threshold")),
         types=tuple(name for names in options.pop("types") for name in names.split(",")),
@@ -168,8 +218,12 @@ def _settings(options: dict[str, Any]) -> Settings:
 def _compute(job: Callable[["Events", Settings, Callable[[float], object]], T], options: dict[str, Any]) -> T:
     from tqdm import tqdm
 
-    settings = _settings(options)
+    period, settings = options["period"], _settings(options, "month")
     events = _load(options)
+    if not period:
+        settings = replace(settings, period=events.usual_period)
+        if not events.origin.period:
+            _tell(f"Using --period {settings.period}, which suits the span of these events.")
     with tqdm(
         total=1.0, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}| {remaining} left"
     ) as bar:
@@ -178,8 +232,16 @@ def _compute(job: Callable[["Events", Settings, Callable[[float], object]], T], 
 
 def _load(options: dict[str, Any]) -> "Events":
     from dgm.events.loading import load
+    from dgm.events.reading.options import Options
 
-    return load(options.pop("source"), **options)
+    events = load(options.pop("sources"), Options(**options))
+    for note in events.notes:
+        _tell(note)
+    return events
+
+
+def _tell(text: str) -> None:
+    click.echo(f"dgm: {text}", err=True)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -17,5 +17,9 @@ class DataUnavailableError(DgmError):
     """A series is not on this computer and could not be fetched."""
 
 
+class DgmWarning(UserWarning):
+    """Something about the data that the user should know, such as skipped rows."""
+
+
 class ConvergenceError(DgmError, ArithmeticError):
     """Fisher scoring did not settle, so there is no result."""

@@ -1,18 +1,16 @@
 """Events cut into a series of directed graphs, one for each period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dgm.arrays import Array, Bools, Ints
 from dgm.errors import LimitError
 from dgm.events import kinds
+from dgm.events.periods import MAX_ACTOR_PERIODS, MAX_PERIODS
 from dgm.events.table import Events
 from dgm.timeline import Timeline
-
-MAX_PERIODS = 50_000
-MAX_ACTOR_PERIODS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +50,13 @@ def to_graphs(events: Events, period: str, types: Sequence[str] = ()) -> Graphs:
     actors = len(events.actors)
     check_size(actors, timeline)
     covered = np.zeros(timeline.count, dtype=bool)
-    covered[timeline.index(events.time)] = True
-    time, source, target = tie_events(events, types)
-    keys = pack(timeline.index(time), (source, actors), (target, actors))
-    return Graphs.from_keys(keys[begins_run(keys)], timeline, actors, covered)
+    periods = timeline.index(events.time).astype(np.int32)
+    covered[periods] = True
+    periods, source, target = tie_events(replace(events, time=periods), types)
+    keys = pack(periods, (source, actors), (target, actors))
+    del periods, source, target
+    keys = keys[begins_run(keys)]
+    return Graphs.from_keys(keys, timeline, actors, covered)
 
 
 def tie_events(events: Events, types: Sequence[str]) -> tuple[Array, Ints, Ints]:

@@ -1,9 +1,11 @@
 """Time cut into periods, and the one way that periods are written and read back."""
 
+import math
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,7 @@ class _Unit(NamedTuple):
 
 
 UNITS = {
+    "hour": _Unit("h", 1, 0, "the hour from {0:%H}:00 on {0.day} {0:%B %Y}", "{0.day} {0:%b %Y %H}:00"),
     "day": _Unit("D", 1, 0, "{0.day} {0:%B %Y}", "{0.day} {0:%b %Y}"),
     # 1 January 1970 was a Thursday.
     "week": _Unit("D", 7, 3, "the week of {0.day} {0:%B %Y}", "{0.day} {0:%b %Y}"),
@@ -27,54 +30,96 @@ UNITS = {
     "quarter": _Unit("M", 3, 0, "Q{1} {0.year}", "Q{1} {0.year}"),
     "year": _Unit("Y", 1, 0, "{0.year}", "{0.year}"),
 }
+_SECONDS = {"hour": 3600, "day": 86_400, "week": 604_800}
+_PARTLY = 0.15  # of a period, missing
 
 
 @dataclass(frozen=True)
-class Timeline:
+class Timeline(ABC):
     """`count` consecutive periods, the first of which is number `first` since the epoch."""
 
     unit: str
     first: int
     count: int
 
-    @classmethod
-    def spanning(cls, first: np.datetime64, last: np.datetime64, unit: str) -> "Timeline":
-        if unit not in UNITS:
-            raise InputError(f"period must be one of {', '.join(UNITS)}, not {unit!r}")
-        start, end = cls(unit, 0, 0).index(np.array([first, last])).tolist()
-        return cls(unit, start, end - start + 1)
+    @staticmethod
+    def spanning(first: Any, last: Any, unit: str) -> "Timeline":
+        kind: type[Timeline] = Calendar if isinstance(first, np.datetime64) else Numbered
+        unit = kind.checked(unit, first, last)
+        start, end = kind(unit, 0, 0).index(np.array([first, last])).tolist()
+        return kind(unit, start, end - start + 1)
 
-    @property
-    def adverb(self) -> str:
-        return "daily" if self.unit == "day" else f"{self.unit}ly"
+    @staticmethod
+    @abstractmethod
+    def checked(unit: str, first: Any, last: Any) -> str: ...
 
-    def partly_covered(self, first: np.datetime64, last: np.datetime64) -> tuple[bool, bool]:
-        """Whether data from `first` to `last` miss over 15% of the first period, and of the last."""
-        edges = self.starts(np.array([0, 1, self.count - 1, self.count]))
-        first, last = first.astype("datetime64[D]"), last.astype("datetime64[D]") + 1
-        return (first - edges[0]) / (edges[1] - edges[0]) > 0.15, (edges[3] - last) / (
-            edges[3] - edges[2]
-        ) > 0.15
-
+    @abstractmethod
     def index(self, times: Array) -> Ints:
         """The period of each time, counted from 0; it may lie outside the timeline."""
-        unit = UNITS[self.unit]
-        ticks: Ints = times.astype(f"datetime64[{unit.tick}]").view(np.int64)
-        return (ticks + unit.shift) // unit.ticks - self.first
 
+    @abstractmethod
     def starts(self, periods: Array | None = None) -> Array:
         """When each of these periods begins; by default, all of them."""
-        unit = UNITS[self.unit]
-        numbers = self.first + (np.arange(self.count) if periods is None else periods)
-        ticks: Array = numbers * unit.ticks - unit.shift
-        return ticks.astype(f"datetime64[{unit.tick}]").astype("datetime64[D]")
 
-    def start(self, period: int) -> np.datetime64:
-        start: np.datetime64 = self.starts(np.array([period]))[0]
-        return start
+    @abstractmethod
+    def label(self, period: int) -> str:
+        """The period as a link writes it."""
+
+    @abstractmethod
+    def in_words(self, period: int) -> str: ...
+
+    @abstractmethod
+    def briefly(self, period: int) -> str: ...
+
+    @property
+    @abstractmethod
+    def adverb(self) -> str: ...
+
+    def start(self, period: int) -> Any:
+        return self.starts(np.array([period]))[0]
+
+    def locate(self, text: str, *, end: bool = False) -> int:
+        """The period in which the date or number `text` begins, or ends."""
+        time = bound(text, "until" if end else "since", self.starts(np.array([0])), named=False)
+        return int(self.index(np.array([time]))[0])
+
+    def partly_covered(self, first: Any, after_last: Any) -> tuple[bool, bool]:
+        """Whether data over this span miss much of the first period, and of the last."""
+        edges = self.starts(np.array([0, 1, self.count - 1, self.count]))
+        missed = (first - edges[0]) / (edges[1] - edges[0]), (edges[3] - after_last) / (edges[3] - edges[2])
+        return missed[0] > _PARTLY, missed[1] > _PARTLY
+
+
+class Calendar(Timeline):
+    @staticmethod
+    def checked(unit: str, first: Any, last: Any) -> str:
+        if unit not in UNITS:
+            raise InputError(f"period must be one of {', '.join(UNITS)}, not {unit!r}")
+        return unit
+
+    def index(self, times: Array) -> Ints:
+        unit = UNITS[self.unit]
+        if unit.tick in "MY" and len(times) > 100_000:
+            # Calendar arithmetic is slow, so it is done once for each day.
+            days = times.astype("datetime64[s]", copy=False).view(np.int64) // 86_400
+            days -= (earliest := days.min())
+            if (count := days.max() + 1) <= 100_000:
+                return self.index((earliest + np.arange(count)).astype("datetime64[D]"))[days]
+        ticks: Ints = times.astype(f"datetime64[{unit.tick}]").view(np.int64)
+        ticks += unit.shift - self.first * unit.ticks
+        ticks //= unit.ticks
+        return ticks
+
+    def starts(self, periods: Array | None = None) -> Array:
+        unit = UNITS[self.unit]
+        ticks: Array = (
+            self.first + (np.arange(self.count) if periods is None else periods)
+        ) * unit.ticks - unit.shift
+        return ticks.astype(f"datetime64[{unit.tick}]").astype(
+            "datetime64[ms]" if unit.tick == "h" else "datetime64[D]"
+        )
 
     def label(self, period: int) -> str:
-        """The period as a link writes it: 1998, 1998-08 or 1998-08-03."""
         return str(self.start(period).astype(f"datetime64[{UNITS[self.unit].tick}]"))
 
     def in_words(self, period: int) -> str:
@@ -83,23 +128,70 @@ class Timeline:
     def briefly(self, period: int) -> str:
         return self._written(period, UNITS[self.unit].briefly)
 
+    @property
+    def adverb(self) -> str:
+        return "daily" if self.unit == "day" else f"{self.unit}ly"
+
     def _written(self, period: int, template: str) -> str:
         start: datetime = self.start(period).astype("datetime64[s]").item()
         return template.format(start, (start.month + 2) // 3)
 
-    def locate(self, text: str, *, end: bool = False) -> int:
-        """The period in which the date `text` begins, or ends."""
-        return int(self.index(np.array([moment(text, end=end)]))[0])
+
+class Numbered(Timeline):
+    """Plain numbers in bins whose width is the unit."""
+
+    @staticmethod
+    def checked(unit: str, first: Any, last: Any) -> str:
+        if last - first >= 2 * _SECONDS.get(unit, math.inf):  # only seconds would span so much
+            return str(_SECONDS[unit])
+        if not is_number(unit) or not float(unit) > max(abs(first), abs(last), 1e-290) / 1e15:
+            raise InputError(
+                f"these times are plain numbers, so period must be a bin width such as 10, not {unit!r}"
+            )
+        return f"{float(unit):.15g}"
+
+    def index(self, times: Array) -> Ints:
+        # The nudge keeps 0.3 in the bin that begins at 3 × 0.1.
+        bins = np.floor(times / float(self.unit) + 1e-9)
+        return np.asarray(np.clip(bins, -1e18, 1e18), dtype=np.int64) - self.first
+
+    def starts(self, periods: Array | None = None) -> Array:
+        numbers: Array = self.first + (np.arange(self.count) if periods is None else periods)
+        return numbers * int(self.unit) if self.unit.isdigit() else np.round(numbers * float(self.unit), 12)
+
+    def label(self, period: int) -> str:
+        return f"{self.start(period):.15g}"
+
+    def in_words(self, period: int) -> str:
+        return (
+            f"period {self.briefly(period)}"
+            if self.unit == "1"
+            else f"the period from {self.briefly(period)}"
+        )
+
+    def briefly(self, period: int) -> str:
+        return f"{self.start(period):,.15g}"
+
+    @property
+    def adverb(self) -> str:
+        return "by period" if self.unit == "1" else f"in periods of {float(self.unit):,.15g}"
 
 
-def moment(text: str, *, end: bool = False) -> np.datetime64:
-    """The first or last second of a year, month or day written the ISO way."""
-    problem = InputError(f"{text!r} is not a date such as 1998, 1998-08 or 1998-08-20")
-    if not re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", text):
-        raise problem
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]*)?(e[+-]?[0-9]{1,2})?", text))
+
+
+def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
+    """`text` as a time comparable with `like`: for "until", the last second of its year, month, day or hour."""
+    prefix = f"{side}: " * named
+    if like.dtype.kind != "M":
+        if not is_number(text):
+            raise InputError(f"{prefix}these times are plain numbers, and {text!r} is not one")
+        return float(text)
     try:
-        start = np.datetime64(text)
+        if not re.fullmatch(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}(:[0-9]{2}){0,2})?)?)?", text):
+            raise ValueError
+        end = int(side == "until")
+        return (np.datetime64(text) + end).astype("datetime64[s]") - end
     except ValueError:
-        raise problem from None
-    second: np.datetime64 = (start + int(end)).astype("datetime64[s]") - int(end)
-    return second
+        raise InputError(f"{prefix}{text!r} is not a date such as 1998, 1998-08 or 1998-08-20") from None

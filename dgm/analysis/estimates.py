@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from dgm.arrays import Array, Floats, Ints
 from dgm.errors import InputError
 from dgm.events.actors import Actors
+from dgm.events.periods import after
 from dgm.events.table import Events, Origin
 from dgm.graphs import Graphs, to_graphs
 from dgm.network import hindsight
@@ -115,7 +116,7 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
                 progress(1 - (1 - forward_share) * period / count)
 
     cells = record.finish(memory=settings.method != "snapshots")
-    first, last = graphs.timeline.partly_covered(*events.span)
+    first, last = graphs.timeline.partly_covered(events.span[0], after(events.span[1], events.resolution))
     record.totals["partial"][0] |= first
     record.totals["partial"][-1] |= last
     measures = {

@@ -61,7 +61,8 @@ def explain(estimates: Estimates, log: EventLog, history: History, period: int) 
     ]
     movers = [(actor, cells[actor]) for actor in _smallest(-cells["surprise"])]
     events = log.events.cut(log.rows(estimates.timeline, period))
-    return Explanation(total, movers, unexpected, len(new), _decisive_day(events, estimates, cells))
+    day = _decisive_day(events, estimates, cells) if events.is_dated else None
+    return Explanation(total, movers, unexpected, len(new), day)
 
 
 def _smallest(values: Array) -> list[int]:
@@ -121,7 +122,9 @@ def matching_events(log: EventLog, estimates: Estimates, period: int, text: str 
             for at, kind in enumerate(events.kinds)
             if kinds.slug(part) in kinds.slug(f"{kind.name} {kind.group}")
         ]
-        days, day_of = np.unique(events.time.astype("datetime64[D]"), return_inverse=True)
+        days, day_of = np.unique(
+            events.time.astype("datetime64[D]" if events.is_dated else "i8"), return_inverse=True
+        )
         on_date = np.array([part in str(day) for day in days], dtype=bool)[day_of]
         keep &= (
             np.isin(events.source, actors)

@@ -61,7 +61,14 @@ def pairs(known: Actors, source: Ints, target: Ints) -> pl.DataFrame:
 
 
 def events(listed: Events) -> pl.DataFrame:
-    dates = pl.DataFrame({"date": listed.time.astype("datetime64[D]")})
+    unit = "ms" if listed.resolution == "s" else "D"
+    dates = pl.DataFrame(
+        {
+            "date": listed.time.astype(
+                f"datetime64[{unit}]" if listed.is_dated else "i8" if listed.resolution == "1" else "f8"
+            )
+        }
+    )
     # A last row of nulls is what the kind -1, for none, points to.
     kinds = pl.DataFrame(
         [*listed.kinds, (None,) * 3], dict.fromkeys(["code", "type", "class"], pl.String), orient="row"
@@ -117,4 +124,8 @@ def write_csv(table: pl.DataFrame, file: IO[bytes], *, verbatim: bool = False) -
     # Written from here, not by Polars, so that a full disk or a closed pipe raises what it should.
     for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
         part = table.slice(start, _ROWS_AT_ONCE)
-        file.write(part.write_csv(include_header=start == 0, float_precision=8).encode())
+        file.write(
+            part.write_csv(
+                include_header=start == 0, float_precision=8, datetime_format="%Y-%m-%dT%H:%M:%S"
+            ).encode()
+        )

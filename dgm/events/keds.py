@@ -9,7 +9,6 @@ from filelock import FileLock
 
 from dgm import folders
 from dgm.arrays import Array
-from dgm.errors import InputError
 from dgm.events import codes, kinds
 from dgm.events.series import CREDIT, SERIES, fetch
 from dgm.events.table import Origin, Rows
@@ -20,8 +19,6 @@ _SCHEMES = {"WEIS": (codes.weis_actor, kinds.WEIS), "CAMEO": (codes.cameo_actor,
 def read_series(name: str, level: str | None) -> Rows:
     series = SERIES[name]
     level = level or codes.LEVELS[0]
-    if level not in codes.LEVELS:
-        raise InputError(f"level must be {' or '.join(codes.LEVELS)}, not {level!r}")
     columns = _decoded(fetch(name), series.sha256)
     actor_of, scheme = _SCHEMES[series.scheme]
     source, target = columns["actors"].reshape(2, -1)

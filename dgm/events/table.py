@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dgm.arrays import Array, Ints
 from dgm.errors import InputError
+from dgm.events import periods
 from dgm.events.actors import Actor, Actors
 from dgm.events.kinds import Kind
-from dgm.timeline import moment
+from dgm.timeline import bound
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,15 @@ class Origin:
     directed: bool = True
     skipped: int = 0
     reading: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # what the user must be told about the reading
+    period: str | None = None  # where it does not depend on the span
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
     """One row an event, self-loops included, in no particular order."""
 
-    time: Array  # datetime64[s]
+    time: Array  # datetime64[s] in UTC, or plain numbers
     source: Ints  # positions in `actors`
     target: Ints
     kind: Ints  # positions in `kinds`; -1 for none
@@ -39,12 +43,37 @@ class Events:
     kinds: tuple[Kind, ...]
     origin: Origin
     span: tuple[Any, Any]  # the first and the last time
+    resolution: str
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __repr__(self) -> str:
         return f"<Events: {self.origin.title}, {len(self):,} events among {len(self.actors):,} actors>"
+
+    @property
+    def is_dated(self) -> bool:
+        return self.time.dtype.kind == "M"
+
+    @cached_property
+    def usual_period(self) -> str:
+        return self.origin.period or periods.suitable(self.span, self.resolution, len(self), len(self.actors))
+
+    @property
+    def notes(self) -> list[str]:
+        """With the options that would leave out stray dates, for the command line and Python."""
+        cure = "; --since {since} --until {until} leaves them out."
+        return [*self.origin.notes, *([self.stray_note + cure.format(**self.strays)] if self.strays else [])]
+
+    @property
+    def strays(self) -> dict[str, Any]:
+        return dict(self.origin.reading.get("stray_dates", {}))
+
+    @property
+    def stray_note(self) -> str:
+        rows, example, lines = (self.strays[fact] for fact in ("rows", "example", "lines"))
+        subject = "1 date lies" if rows == 1 else f"{rows:,} dates lie"
+        return f"{subject} far from the rest, such as {example} (line {lines[0]})"
 
     def cut(self, rows: slice | Ints) -> "Events":
         """These rows, among the same actors and over the same span."""
@@ -56,8 +85,14 @@ class Events:
             kind=self.kind[rows],
         )
 
+    @property
+    def span_in_words(self) -> list[str | float]:
+        if self.is_dated:
+            return [str(time.astype("datetime64[D]")) for time in self.span]
+        return [int(time) if time % 1 == 0 else float(time) for time in self.span]
+
     def describe(self) -> dict[str, Any]:
-        first, last = (str(time.astype("datetime64[D]")) for time in self.span)
+        first, last = self.span_in_words
         return {
             "title": self.origin.title,
             "events": len(self),
@@ -66,8 +101,11 @@ class Events:
             "actors": len(self.actors),
             "first": first,
             "last": last,
+            "directed": self.origin.directed,
             "level": self.origin.level,
+            "period": self.usual_period,
             **self.origin.reading,
+            "notes": self.notes,
             "credit": self.origin.credit,
         }
 
@@ -89,7 +127,9 @@ class Rows:
         columns = [self.time, self.source, self.target, self.kind]
         for name, text in (("since", since), ("until", until)):
             if text is not None:
-                keep = _within(columns[0], name, text)
+                keep = (np.greater_equal if name == "since" else np.less_equal)(
+                    columns[0], bound(text, name, self.time)
+                )
                 columns = [column[keep] for column in columns]
         time, source, target, kind = columns
         if not len(time):
@@ -112,13 +152,14 @@ class Rows:
             aliases={position[code]: actor.aliases for code, actor in by_code.items() if actor.aliases},
             events=sent + received - own,
         )
-        return Events(time, source, target, kind, actors, self.kinds, self.origin, (time.min(), time.max()))
-
-
-def _within(time: Array, bound: str, text: str) -> Array:
-    try:
-        limit = moment(str(text), end=bound == "until")
-    except InputError as error:
-        raise InputError(f"{bound}: {error}") from None
-    keep: Array = time >= limit if bound == "since" else time <= limit
-    return keep
+        return Events(
+            time,
+            source,
+            target,
+            kind,
+            actors,
+            self.kinds,
+            self.origin,
+            (time.min(), time.max()),
+            periods.resolution(time),
+        )

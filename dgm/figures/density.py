@@ -15,7 +15,7 @@ def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int 
     totals, colour, actors = stack.totals, canvas.colour("slate"), len(estimates.actors)
     centre, low, high = (100 * expit(totals["density"] + z * totals["density_sd"]) for z in (0, -Z95, Z95))
     seen = np.where(totals["gap"], np.nan, 100 * totals["edges"] / (actors * (actors - 1)))
-    whole = Stretches(stack.time.x, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
+    whole = Stretches(stack.time, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
     hover = (
         "<b>%{y:.2~r}&#37;</b> (%{customdata[0]:.2~r} to %{customdata[1]:.2~r}) · "
         "ties seen: %{customdata[2]:,}<extra></extra>"

@@ -51,7 +51,7 @@ def heat_map(
         "l": round(max(map(canvas.text_width, labels)) + em / 2),
         "r": em,
         "t": round(3.6 * em),
-        "b": round(2.6 * em),
+        "b": time.depth,
     }
     room = canvas.height - margin["t"] - margin["b"]
     row = min(room / len(actors), 3 * em)

@@ -7,14 +7,14 @@ import numpy as np
 
 from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.figures.style import Canvas, Spec, as_text
-from dgm.figures.time_axis import runs
+from dgm.figures.time_axis import TimeAxis, runs
 
 
 class Stretches:
     """The parts of a path where `mask` holds, cut at `breaks`."""
 
-    def __init__(self, x: Array, mask: Bools, breaks: Bools, digits: int = 4) -> None:
-        self._x, self._digits = x, digits
+    def __init__(self, time: TimeAxis, mask: Bools, breaks: Bools, digits: int = 4) -> None:
+        self._time, self._x, self._digits = time, time.x, digits
         self._parts = [np.arange(start, end) for start, end in zip(*runs(mask, breaks), strict=True)]
 
     def __bool__(self) -> bool:
@@ -39,6 +39,16 @@ class Stretches:
     def band(self, low: Floats, high: Floats, **trace: Any) -> Spec:
         outline = _with_separators([np.concatenate([part, part[::-1] + len(low)]) for part in self._parts])
         points = self._points(outline, np.concatenate([low, high]))
+        if alone := [part[0] for part in self._parts if len(part) == 1]:
+            # Widened, or the band of a single period would have no area.
+            left, right = (self._time.at(np.array(alone), offset) for offset in (-0.12, 0.12))
+            below, above = low[alone], high[alone]
+            points["x"] += (
+                np.column_stack([np.full(len(alone), None), left, left, right, right]).ravel().tolist()
+            )
+            points["y"] = np.append(
+                points["y"], np.column_stack([below * np.nan, below, above, above, below])
+            )
         return {"mode": "none", "fill": "toself", "hoverinfo": "skip", **points, **trace}
 
     def _points(self, order: Ints, y: Floats) -> Spec:

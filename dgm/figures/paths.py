@@ -89,7 +89,7 @@ class _Painter:
         self.whole = self.where(np.ones(len(stack.totals), dtype=bool))
 
     def where(self, mask: Array) -> Stretches:
-        return Stretches(self.stack.time.x, mask, self.stack.totals["started"])
+        return Stretches(self.stack.time, mask, self.stack.totals["started"])
 
     def details(self, cells: Array, role: int) -> list[Floats]:
         raise NotImplementedError

@@ -36,7 +36,7 @@ class Stack:
         self._has_strip = estimates.settings.method == "filter"
         em = canvas.font
         right = max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em]) + em
-        margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": round(2.6 * em)}
+        margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": self.time.depth}
         self.panels = _panels(panels, self._has_strip, canvas.height - margin["t"] - margin["b"], em)
         self._data: list[Spec] = []
         self._layout = canvas.layout(

@@ -8,9 +8,10 @@ import numpy as np
 
 from dgm.arrays import Array, Bools, Ints
 from dgm.figures.style import Canvas, Spec
-from dgm.timeline import Timeline
+from dgm.timeline import Calendar, Timeline
 
 _HOVER_FORMATS = {
+    "hour": "%-d %B %Y, %H:00",
     "day": "%-d %B %Y",
     "week": "Week of %-d %B %Y",
     "month": "%B %Y",
@@ -40,16 +41,27 @@ class TimeAxis:
         starts = self.timeline.starts(self.periods[0] + positions)
         if offset:
             length = self.timeline.starts(self.periods[0] + positions + 1) - starts
-            starts = starts + length.astype("timedelta64[s]") * offset
-        return starts.astype(str).astype(object)
+            starts = starts + (length.astype("timedelta64[s]") if self._is_dated else length) * offset
+        return (starts.astype(str) if self._is_dated else starts).astype(object)
+
+    @property
+    def _is_dated(self) -> bool:
+        return isinstance(self.timeline, Calendar)
+
+    @property
+    def depth(self) -> int:
+        """Pixels for the tick labels. Over a short span, Plotly gives them a second line."""
+        ends = self.timeline.starts(self.periods[[0, -1]])
+        two_lines = self._is_dated and ends[1] - ends[0] < np.timedelta64(400, "D")
+        return round((3.5 if two_lines else 2.5) * self.canvas.font)
 
     def spec(self, **settings: Any) -> Spec:
         theme, last = self.canvas.colours, len(self.periods) - 1
         padding = max(0.5, last / 250)
         axis = {
-            "type": "date",
+            "type": "date" if self._is_dated else "linear",
             "range": [self.at(np.array([0]), -padding)[0], self.at(np.array([last]), padding)[0]],
-            "hoverformat": _HOVER_FORMATS[self.timeline.unit],
+            "hoverformat": _HOVER_FORMATS.get(self.timeline.unit, ",~f"),
             "showgrid": False,
             "ticks": "outside",
             "ticklen": 4,
@@ -112,7 +124,7 @@ class TimeAxis:
         return notes
 
     def _for_path(self, positions: Ints, offset: float = 0) -> list[str]:
-        return [x.replace("T", "_") for x in self.at(positions, offset)]
+        return [str(x).replace("T", "_") for x in self.at(positions, offset)]
 
 
 def runs(mask: Bools, breaks: Bools | None = None) -> tuple[Ints, Ints]:

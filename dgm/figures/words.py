@@ -13,6 +13,14 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def sentence(message: str) -> str:
+    """An error's message, for the page. A file name that begins it keeps its case."""
+    first = message.partition(" ")[0]
+    return (message[0].upper() + message[1:] if first.isalpha() else message) + "." * (
+        message[-1] not in ".?"
+    )
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -67,6 +75,7 @@ def setting(estimates: Estimates, window: slice | None) -> str:
         (window and span(estimates, window), window),
         (f"by {origin.level}", origin.level != origin.levels[0]),
         (f"{listed([name.replace('-', ' ') for name in settings.types])} only", settings.types),
+        ("undirected", not origin.directed),
         (settings.method, settings.method != "filter"),
         ("with hindsight", settings.smooth),
         (f"discount {settings.discount:g}", settings.discount != DISCOUNT),

@@ -1,34 +1,42 @@
 """Builds the Dash app."""
 
-import os
+from collections.abc import Sequence
 
 from dash import Dash
 from flask import Flask
 from flask_caching import Cache
 
 from dgm import folders
+from dgm.events.reading.options import Options, megabytes
 from dgm.web import delivery, downloads
+from dgm.web.access import Access
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
 from dgm.web.backend.shelf import Shelf
-from dgm.web.page import drawing, layout, side
+from dgm.web.page import drawing, layout, side, your_data
+from dgm.web.uploads import routes
 
-_CACHE_MEGABYTES = 8192
+MAX_REQUEST = 1024**2
 
 
-def create_app(source: str | None = None) -> Dash:
+def create_app(
+    sources: Sequence[str] = (), options: Options | None = None, access: Access | None = None
+) -> Dash:
+    access = access or Access.under_another_server()
     server = Flask("dgm", static_folder=None)
+    server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST  # uploads raise it for themselves
+    access.install(server)
     cache = Cache(
         server,
         with_jinja2_ext=False,
         config={
             "CACHE_TYPE": "dgm.web.backend.disk.BoundedDiskCache",
             "CACHE_DIR": str(folders.private("cache")),
-            "CACHE_MAX_BYTES": int(float(os.environ.get("DGM_CACHE_MB", _CACHE_MEGABYTES)) * 1024**2),
+            "CACHE_MAX_BYTES": megabytes("DGM_CACHE_MB", 8192),
         },
     )
-    backend = Backend(Catalogue(source), Shelf(server.extensions["cache"][cache]))
-    server.extensions["dgm"] = backend
+    backend = Backend(Catalogue(sources, options), Shelf(server.extensions["cache"][cache]))
+    server.extensions |= {"dgm": backend, "dgm.access": access}
     app = Dash(
         server=server,  # type: ignore[arg-type]
         title="dgm",
@@ -43,6 +51,8 @@ def create_app(source: str | None = None) -> Dash:
     app.layout = layout.page(backend.catalogue)
     drawing.register(app, backend)
     side.register(app, backend)
+    your_data.register(app, backend, access)
+    routes.register(server, backend, access)
     downloads.register(server, backend)
     delivery.install(app)
     return app

@@ -59,7 +59,7 @@ class Scene:
 
 def resolve(query: str, backend: Backend) -> Scene:
     """Whatever in the link cannot be used is named in a notice, and the rest is shown."""
-    asked, notices = View.parse(query)
+    asked, notices = View.parse(query if query.strip("?") else backend.catalogue.opening_query)
     view, slide = _of_slide(asked, notices)
     source, log = open_data(view, backend, notices)
     settings = _settings(view, log.events, notices)
@@ -73,13 +73,13 @@ def resolve(query: str, backend: Backend) -> Scene:
     view = replace(
         view,
         data=source.name,
-        level=source.level,
+        level=source.options.level,
         actors=tuple(codes),
         colours=_fewest_pins(colours),
         start=timeline.label(window.start) if window.start else None,
         end=timeline.label(window.stop - 1) if window.stop < timeline.count else None,
         at=None if at is None else timeline.label(at),
-        period=None if settings.period == usual_period(log.events) else settings.period,
+        period=None if settings.period == log.events.usual_period else settings.period,
         types=settings.types,
         smooth=settings.smooth,
         compare=tuple(method for method in view.compare if method != settings.method),
@@ -90,20 +90,21 @@ def resolve(query: str, backend: Backend) -> Scene:
 
 
 def open_data(view: View, backend: Backend, notices: list[str]) -> tuple[Source, EventLog]:
-    name = backend.catalogue.choose(view.data, notices)
-    source = Source(name, backend.catalogue.content_hash(name), None, view.since, view.until)
+    source = backend.catalogue.source(view.data, notices)
+    cut = {name: date for name, date in (("since", view.since), ("until", view.until)) if date}
+    source = replace(source, options=replace(source.options, **cut))  # type: ignore[arg-type]
     log = backend.log(source)
     levels = log.events.origin.levels
     if view.level in levels[1:]:
-        source = replace(source, level=view.level)
+        source = replace(source, options=replace(source.options, level=view.level))
         return source, backend.log(source)
     if view.level not in (None, levels[0]):
         notices.append(f"This data set has no level {quoted(view.level)}; it has {' and '.join(levels)}.")
     return source, log
 
 
-def usual_period(events: Events) -> str:
-    return "month"
+def check_fittable(events: Events) -> None:
+    check_size(len(events.actors), Timeline.spanning(*events.span, events.usual_period))
 
 
 def _of_slide(view: View, notices: list[str]) -> tuple[View, deck.Slide | None]:
@@ -132,12 +133,13 @@ def _or_ignore(setting: str, notices: list[str]) -> Iterator[None]:
 
 def _settings(view: View, events: Events, notices: list[str]) -> Settings:
     settings = Settings(
-        period=usual_period(events), discount=view.discount, threshold=view.threshold, method=view.method
+        period=events.usual_period, discount=view.discount, threshold=view.threshold, method=view.method
     )
     if view.period:
         with _or_ignore(f"period={view.period}", notices):
-            check_size(len(events.actors), Timeline.spanning(*events.span, view.period))
-            settings = replace(settings, period=view.period)
+            timeline = Timeline.spanning(*events.span, view.period)
+            check_size(len(events.actors), timeline)
+            settings = replace(settings, period=timeline.unit)
     for name in sorted(view.types):
         with _or_ignore(f"types={name}", notices):
             kinds.select(events.kinds, [name])
@@ -152,10 +154,11 @@ def _settings(view: View, events: Events, notices: list[str]) -> Settings:
 def _period(timeline: Timeline, text: str | None, notices: list[str]) -> int | None:
     if text is None:
         return None
-    period = int(text[1:]) if text.startswith("@") else timeline.locate(text)
-    if 0 <= period < timeline.count:
-        return period
-    notices.append(f"The period {quoted(text)} lies outside this data set.")
+    with _or_ignore(f"at={text}", notices):
+        period = int(text[1:]) if text.startswith("@") else timeline.locate(text)
+        if 0 <= period < timeline.count:
+            return period
+        raise InputError("it lies outside this data set")
     return None
 
 
@@ -183,8 +186,11 @@ def _fewest_pins(colours: dict[str, str]) -> tuple[tuple[str, str], ...]:
 
 
 def _window(timeline: Timeline, view: View, notices: list[str]) -> slice:
-    start = max(timeline.locate(view.start), 0) if view.start else 0
-    stop = min(timeline.locate(view.end, end=True) + 1, timeline.count) if view.end else timeline.count
+    start, stop = 0, timeline.count
+    with _or_ignore(f"from={view.start}", notices):
+        start = max(timeline.locate(view.start), 0) if view.start else start
+    with _or_ignore(f"to={view.end}", notices):
+        stop = min(timeline.locate(view.end, end=True) + 1, stop) if view.end else stop
     if start < stop:
         return slice(start, stop)
     asked = " ".join(f"{word} {date}" for word, date in (("from", view.start), ("to", view.end)) if date)

@@ -3,17 +3,49 @@
 import logging
 import sys
 import webbrowser
+from contextlib import suppress
+from dataclasses import replace
 
 from dash import Dash
 from waitress.server import create_server
 
 from dgm.errors import InputError
+from dgm.settings import Settings
+from dgm.web.app import MAX_REQUEST
+from dgm.web.backend.jobs import PendingError
+from dgm.web.scene import open_data
+from dgm.web.uploads import store
+from dgm.web.view import View
+
+
+def open_on(app: Dash, settings: Settings, period: str | None) -> None:
+    """Make these the first page's settings. Files are read now, so that a mistake stops the command."""
+    backend = app.server.extensions["dgm"]
+    options = backend.catalogue.options
+    view = replace(View(**vars(settings)), level=options.level, period=period)
+    if not backend.catalogue.serves_files:
+        view = replace(view, since=options.since, until=options.until)
+    backend.catalogue.opening_query = view.query()
+    while backend.catalogue.serves_files:
+        with suppress(PendingError):
+            for note in open_data(view, backend, [])[1].events.notes:
+                print(f"dgm: {note}", file=sys.stderr)
+            return
 
 
 def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is normal
     try:
-        server = create_server(app.server, host=host, port=port, threads=8, asyncore_use_poll=True)
+        server = create_server(
+            app.server,
+            host=host,
+            port=port,
+            threads=8,
+            asyncore_use_poll=True,
+            max_request_body_size=MAX_REQUEST
+            + store.max_upload() * (app.server.extensions["dgm.access"].uploads is not False),
+            clear_untrusted_proxy_headers=False,  # they only ever take rights away: see Access
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"cannot listen on {host}, port {port} ({error}); try another --port or --host"

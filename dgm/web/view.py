@@ -8,13 +8,15 @@ from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, quote, urlencode
 
+import numpy as np
+
 from dgm.analysis.overview import SORTS
 from dgm.errors import InputError
 from dgm.events.kinds import slug
 from dgm.figures.paths import SCALES
 from dgm.figures.style import COLOURS, THEMES
 from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings, parse_threshold
-from dgm.timeline import moment
+from dgm.timeline import bound, is_number
 from dgm.web.deck import decode
 
 MAX_QUERY_LENGTH = 60_000
@@ -116,10 +118,9 @@ class _Parameter(NamedTuple):
 
 
 def _date(text: str) -> str:
-    try:
-        moment(text)
-    except InputError:
-        raise InputError("dates are written 1998, 1998-08 or 1998-08-20") from None
+    """Or a plain number: which of the two fits is known only once the data are."""
+    if not is_number(text):
+        bound(text, "since", np.empty(0, "datetime64[s]"), named=False)
     return text
 
 

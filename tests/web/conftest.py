@@ -19,7 +19,7 @@ def new_backend(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def app():
-    return create_app("simulated").server
+    return create_app(["simulated"]).server
 
 
 @pytest.fixture(scope="module")

@@ -1,14 +1,25 @@
 """The data sets that a link may name. A name is only ever looked up here, never used as a path."""
 
+import hashlib
+import re
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 from cachetools import TTLCache
 
-from dgm.errors import DataUnavailableError, InputError
+from dgm.errors import DataUnavailableError
 from dgm.events import series, simulated
+from dgm.events.loading import built_in, title_of
+from dgm.events.reading.containers import find_files
+from dgm.events.reading.options import Options
 from dgm.events.series import BUILT_IN, SERIES, SIMULATED
+from dgm.web.backend.tasks import Source
+from dgm.web.uploads import store
 from dgm.web.view import quoted
 
 _USUAL = "casia"
@@ -16,49 +27,88 @@ _FIRST_PAGE_WAITS_SECONDS = 1.5
 _RETRY_AFTER_SECONDS = 30
 
 
+def source_of(upload: store.Upload, options: Options) -> Source:
+    return Source(upload.id, upload.content_hash, options, tuple(upload.stored_files()), upload.title)
+
+
 class Catalogue:
-    def __init__(self, opens_on: str | None = None) -> None:
-        if opens_on and opens_on.lower() not in BUILT_IN:
-            raise InputError(f"{opens_on!r} is not a built-in series; choose from {', '.join(BUILT_IN)}")
-        self._opens_on = opens_on and opens_on.lower()
-        self._downloads: TTLCache[str, Future[object]] = TTLCache(len(SERIES), _RETRY_AFTER_SECONDS)
+    """The built-in series, the uploads, and the files that the server was started on."""
+
+    def __init__(self, sources: Sequence[str] = (), options: Options | None = None) -> None:
+        self.options = options or Options()
+        self.opening_query = ""  # what the bare address shows
+        self._opens_on = built_in(sources)
+        self._files = tuple(find_files(sources)) if sources and not self._opens_on else ()
+        if self._files:
+            self._opens_on = "file-" + re.sub("[^a-z0-9]+", "-", title_of(self._files).lower()).strip("-")
+        self._download: TTLCache[str, Future[object]] = TTLCache(1, _RETRY_AFTER_SECONDS)
         self._lock = threading.Lock()
 
-    def titles(self) -> dict[str, str]:
-        listed = {name: f"{entry.title}, {entry.years}" for name, entry in SERIES.items()}
-        return listed | {SIMULATED: simulated.TITLE}
+    @property
+    def serves_files(self) -> bool:
+        return bool(self._files)
 
-    def choose(self, name: str | None, notices: list[str]) -> str:
-        if name and name.lower() in BUILT_IN:
-            return name.lower()
-        default = self.default()
-        if name:
-            notices.append(f"There is no data set {quoted(name)}, so this is {self.titles()[default]}.")
-        return default
+    def titles(self) -> dict[str, str]:
+        own = {self.default(): title_of(self._files)} if self._files else {}
+        listed = {name: f"{entry.title}, {entry.years}" for name, entry in SERIES.items()}
+        return own | listed | {SIMULATED: simulated.TITLE}
+
+    def source(self, name: str | None, notices: list[str]) -> Source:
+        wanted = (name or self.default()).lower()
+        if wanted in BUILT_IN:
+            options = Options(undirected=self.options.undirected if wanted == self._opens_on else None)
+            return Source(wanted, SERIES[wanted].sha256 if wanted in SERIES else wanted, options)
+        if wanted == self._opens_on:
+            return Source(wanted, self._files_hash(), replace(self.options, level=None), self._files)
+        if upload := store.find(wanted):
+            return source_of(upload, upload.options)
+        if wanted.startswith(("u-", "file-")):
+            raise DataUnavailableError(
+                "The data behind this link are not on this server. They may have been deleted."
+            )
+        notices.append(
+            f"There is no data set {quoted(name or '')}, so this is {self.titles()[self.default()]}."
+        )
+        return self.source(None, notices)
 
     def default(self) -> str:
         """CASIA if it is here or arrives in a moment; the page never waits longer for it."""
         if self._opens_on:
             return self._opens_on
         if not series.on_disk(_USUAL):
-            wait([self._download(_USUAL)], _FIRST_PAGE_WAITS_SECONDS)
+            wait([self._fetch_usual()], _FIRST_PAGE_WAITS_SECONDS)
         return _USUAL if series.on_disk(_USUAL) else SIMULATED
 
-    def content_hash(self, name: str) -> str:
-        return name if name == SIMULATED else SERIES[name].sha256
+    def _files_hash(self) -> str:
+        """Follows the files as they change."""
+        try:
+            stamps = tuple((path, (stat := path.stat()).st_size, stat.st_mtime_ns) for _, path in self._files)
+            return _hash_of(stamps)
+        except OSError as error:
+            raise DataUnavailableError(
+                f"A file that this server was started on cannot be read ({error.strerror})."
+            ) from None
 
-    def _download(self, name: str) -> Future[object]:
+    def _fetch_usual(self) -> Future[object]:
         """One attempt, shared by all who ask while it runs and for a while after it fails."""
 
         def run(download: Future[object]) -> None:
-            try:
-                download.set_result(series.fetch(name))
-            except DataUnavailableError as error:
-                download.set_exception(error)
+            with suppress(DataUnavailableError):
+                series.fetch(_USUAL)
+            download.set_result(None)
 
         with self._lock:
             with suppress(KeyError):
-                return self._downloads[name]
-            download = self._downloads[name] = Future()
+                return self._download[_USUAL]
+            download = self._download[_USUAL] = Future()
         threading.Thread(target=run, args=[download], daemon=True).start()
         return download
+
+
+@lru_cache(1)
+def _hash_of(stamps: tuple[tuple[Path, int, int], ...]) -> str:
+    digest = hashlib.sha256()
+    for path, _, _ in stamps:
+        with path.open("rb") as file:
+            digest.update(path.name.encode(errors="replace") + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,7 +1,9 @@
 """Flask-Caching's file-system cache, bounded in bytes and not in entries."""
 
+import hashlib
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from flask import Flask
@@ -22,6 +24,14 @@ class BoundedDiskCache(FileSystemCache):
             os.utime(self._get_filename(key))  # so that what is in use goes last
         return super().get(key)
 
+    def _get_filename(self, key: str) -> str:
+        """Named after the data set, so that all of one can be deleted."""
+        return str(Path(self._path) / f"{key.partition('.')[0]}.{hashlib.sha256(key.encode()).hexdigest()}")
+
+    def delete_all_of(self, name: str) -> None:
+        for path in Path(self._path).glob(f"{name}.*"):
+            path.unlink(missing_ok=True)
+
     def make_room(self, needed: int) -> bool:
         """Drop the least recently used entries until `needed` more bytes fit, if they ever can."""
         if needed > self.max_bytes:
@@ -36,6 +46,6 @@ class BoundedDiskCache(FileSystemCache):
             if excess <= 0:
                 break
             with suppress(OSError):
-                os.unlink(path)  # noqa: PTH108
+                Path(path).unlink()
             excess -= size
         return True

@@ -27,7 +27,13 @@ class Backend:
         return cast(EventLog, self._result(Task("events", source)))
 
     def estimates(self, source: Source, settings: Settings) -> Estimates:
-        return cast(Estimates, self._result(Task("estimates", source, settings)))
+        estimates = cast(Estimates, self._result(Task("estimates", source, settings)))
+        # A title is no part of what is cached, as it is chosen after the files have been read.
+        return (
+            replace(estimates, origin=replace(estimates.origin, title=source.title))
+            if source.title
+            else estimates
+        )
 
     def forecasts(self, source: Source, settings: Settings) -> Forecasts:
         plain = replace(settings, method="filter", smooth=False)

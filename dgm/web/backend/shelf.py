@@ -8,7 +8,6 @@ import zlib
 from typing import Any
 
 import numpy as np
-from cachelib.base import BaseCache
 from cachetools import LRUCache
 
 from dgm.arrays import Array
@@ -24,7 +23,7 @@ class LostSliceError(Exception):
 
 
 class Shelf:
-    def __init__(self, cache: BaseCache, slice_bytes: int = SLICE_BYTES) -> None:
+    def __init__(self, cache: BoundedDiskCache, slice_bytes: int = SLICE_BYTES) -> None:
         self.cache = cache
         self._slice_bytes = slice_bytes
         self._recent: LRUCache[str, tuple[Any, int]] = LRUCache(_MEMORY_BYTES, lambda entry: entry[1])
@@ -64,7 +63,7 @@ class Shelf:
             head.tell() + sum(part.nbytes for part in slices.values()) + _ENTRY_OVERHEAD * (len(slices) + 1)
         )
         stored = (
-            (not isinstance(self.cache, BoundedDiskCache) or self.cache.make_room(size))
+            self.cache.make_room(size)
             and all(self._write(name, part.tobytes()) for name, part in slices.items())
             and self._write(key, head.getvalue())  # last, so that a result is never seen half written
         )
@@ -77,6 +76,14 @@ class Shelf:
             self._recent.pop(key, None)
             self._unstored.pop(key, None)
         self.cache.delete(key)
+
+    def forget_all_of(self, name: str) -> None:
+        """Every result from the data set `name`."""
+        with self._lock:
+            for memory in (self._recent, self._unstored):
+                for key in [key for key in memory if key.startswith(f"{name}.")]:
+                    del memory[key]
+        self.cache.delete_all_of(name)
 
     def read_slice(self, key: str, name: str) -> bytes:
         content: bytes | None = self._recall(name)

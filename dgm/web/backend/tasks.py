@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -11,7 +11,9 @@ from dgm.analysis.estimates import MODEL_VERSION, Progress, estimate
 from dgm.analysis.forecasts import forecast
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import network_map
-from dgm.events.loading import load
+from dgm.events.loading import load, load_files
+from dgm.events.reading.containers import File
+from dgm.events.reading.options import Options
 from dgm.events.table import Events
 from dgm.settings import Settings
 
@@ -36,9 +38,9 @@ ACTIVITIES: dict[Kind, str] = {
 class Source:
     name: str
     content_hash: str
-    level: str | None = None
-    since: str | None = None
-    until: str | None = None
+    options: Options
+    files: tuple[File, ...] = field(default=(), repr=False)  # where they lie is no part of the key
+    title: str = field(default="", repr=False)  # one that the user gave
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,17 @@ class Task:
     @cached_property
     def key(self) -> str:
         """The same in every process: only short strings and numbers go into the repr."""
-        return hashlib.sha256(repr((MODEL_VERSION, _tables_hash(), self)).encode()).hexdigest()
+        digest = hashlib.sha256(repr((MODEL_VERSION, _tables_hash(), self)).encode()).hexdigest()
+        return f"{self.source.name[:40]}.{digest}"
 
     def compute(self, result_of: Callable[["Task"], Any], progress: Progress) -> Any:
         source = self.source
         if self.settings is None:
-            return EventLog.of(load(source.name, level=source.level, since=source.since, until=source.until))
+            return EventLog.of(
+                load_files(source.files, source.options)
+                if source.files
+                else load(source.name, source.options)
+            )
         events = result_of(Task("events", source)).events.cut(slice(None))
         return _WORK[self.kind](events, self.settings, progress)
 

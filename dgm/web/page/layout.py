@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from dgm.figures.style import BLANK, CONFIG
 from dgm.web.backend.catalogue import Catalogue
-from dgm.web.page import help, side, slides
+from dgm.web.page import help, side, slides, your_data
 from dgm.web.page.controls import (
     action,
     attributes,
@@ -59,6 +59,7 @@ def page(catalogue: Catalogue) -> Component:
                 ]
             ),
             help.keys(),
+            your_data.dialog(),
             html.Div(id="toast", role="status"),
             *(dcc.Store(id=name) for name in ("request", "drawn", "shown")),
         ],
@@ -83,7 +84,12 @@ def _bar(catalogue: Catalogue) -> Component:
     ]
     wordmark = link([html.Img(src="assets/icon.svg", alt=""), "dgm"], "?", "wordmark")
     return html.Header(
-        [wordmark, select("data", catalogue.titles(), "Data set"), html.Div(actions, className="actions")],
+        [
+            wordmark,
+            select("data", catalogue.titles(), "Data set"),
+            action("Your data", "yourData"),
+            html.Div(actions, className="actions"),
+        ],
         className="bar",
     )
 

@@ -5,10 +5,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from dgm.analysis.advice import marker_runs
 from dgm.errors import DataUnavailableError, DgmError
 from dgm.events import series
 from dgm.figures import words
-from dgm.web.page.controls import link
+from dgm.web.page.controls import change, link
 from dgm.web.scene import Scene
 from dgm.web.view import View
 
@@ -21,8 +22,24 @@ def above(scene: Scene) -> list[Component]:
 
 
 def remarks(scene: Scene) -> list[Component]:
-    texts = [_scarce(scene)] if scene.view.tab == "paths" and not scene.slide else []
-    return [html.P(text, className="remark") for text in texts if text]
+    if scene.view.tab != "paths" or scene.slide:
+        return []
+    events = scene.log.events
+    found: list[Any] = [_scarce(scene)]
+    if runs := marker_runs(scene.estimates):
+        found.append([f"{runs[0]} ", runs[1] and change(f"Use {runs[1]}", {"period": runs[1]}, "inline")])
+    if events.strays:
+        cut = {side: events.strays[side] for side in ("since", "until")}
+        found.append([f"{events.stray_note}. ", change("Leave them out", cut, "inline")])
+    remarks: list[Component] = [html.P(text, className="remark") for text in found if text]
+    if (notes := events.origin.notes) and not scene.view.present:
+        skipped = f": {words.counted(events.origin.skipped, 'row')} skipped" * bool(events.origin.skipped)
+        remarks.append(
+            html.Details(
+                [html.Summary(f"How the data were read{skipped}"), *map(html.P, notes)], className="remark"
+            )
+        )
+    return remarks
 
 
 def failure(view: View, error: DgmError) -> list[Component]:
@@ -30,9 +47,8 @@ def failure(view: View, error: DgmError) -> list[Component]:
         way_out = link("Open the simulated network", View(data=series.SIMULATED).query())
     else:
         way_out = link("Back to this data set’s first view", View(data=view.data).query())
-    reason = str(error)
     return [
-        html.P(f"{reason[0].upper()}{reason[1:].rstrip('.')}.", className="notice", role="alert"),
+        html.P(words.sentence(str(error)), className="notice", role="alert"),
         html.P(way_out),
     ]
 

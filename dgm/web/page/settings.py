@@ -4,9 +4,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from dgm.events.kinds import CLASSES, slug
+from dgm.events.periods import choices
 from dgm.events.table import Events
 from dgm.settings import METHODS
-from dgm.timeline import UNITS
 from dgm.web.page.controls import change, labelled, select, text_field, toggle
 
 _RESET = (
@@ -28,6 +28,7 @@ _RESET = (
 
 def pane(events: Events) -> list[Component]:
     levels = {level: level.capitalize() for level in events.origin.levels}
+    periods = choices(events.span, events.resolution) or [events.usual_period]
     return [
         _row(labelled("Show from", text_field("from")), labelled("to", text_field("to"))),
         labelled(
@@ -37,7 +38,7 @@ def pane(events: Events) -> list[Component]:
         _group("Overlay", [toggle(method.capitalize(), "compare", method) for method in METHODS[1:]], "pair"),
         html.Hr(),
         _row(
-            labelled("Period", select("period", {unit: unit.capitalize() for unit in UNITS}, "Period")),
+            labelled("Period", select("period", {unit: unit.capitalize() for unit in periods}, "Period")),
             labelled("Level", select("level", levels, "Level")),
         ),
         *_types(events),

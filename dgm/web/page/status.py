@@ -12,7 +12,7 @@ from dgm.figures.export import Chart
 from dgm.network import hindsight
 from dgm.web import deck
 from dgm.web.page.tabs import TABS
-from dgm.web.scene import Scene, usual_period
+from dgm.web.scene import Scene
 from dgm.web.view import View
 
 
@@ -26,11 +26,12 @@ def of(scene: Scene, chart: Chart) -> dict[str, Any]:
     return _common(view) | {
         "query": scene.link,
         "view": view.without("deck", "slide", "present", "embed", "theme").query(),
+        "dataTitle": estimates.origin.title,
         "exact": not scene.notices,
         "title": " · ".join(filter(None, [subject, estimates.origin.title, zoom, "dgm"])),
         "colours": dict(zip(view.actors or (), scene.colours.values(), strict=True)),
         "defaults": View.defaults()
-        | {"period": usual_period(scene.log.events), "level": estimates.origin.levels[0]},
+        | {"period": scene.log.events.usual_period, "data": view.data, "level": estimates.origin.levels[0]},
         "placeholders": {
             "from": timeline.label(0),
             "to": timeline.label(timeline.count - 1),

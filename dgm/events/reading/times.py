@@ -1,0 +1,245 @@
+"""From what a date column holds to instants in UTC, or to plain numbers."""
+
+import re
+import warnings
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from dgm.arrays import Bools, Floats
+from dgm.events.reading.options import NeedsOptionError
+
+DAY = 86_400
+_EARLIEST, _LATEST = (np.datetime64(year, "s").astype(np.int64) for year in ("1000", "3000"))
+_CLOCK = (
+    r"(?i)[T\s,]*(?:at )?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?"
+    r"(?:\s?(?:Z|UTC|GMT)?(?:[+-]\d\d?(?::?\d\d)?)?)?(?:\s?(?-i:[A-Z]{1,3}T)\b)?"  # the zone
+)
+_THREE_NUMBERS = re.compile(r"(?<!\d)(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})(?!\d)")
+_ZONES = {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "CET": 1,
+    "CEST": 2,
+    "BST": 1,
+}
+_MOST_SPELLINGS = 200_000
+
+
+class Times(NamedTuple):
+    values: Floats  # seconds since 1970, or plain numbers; NaN where unreadable
+    reading: str
+    is_calendar: bool = True
+
+
+def plausible(seconds: Floats) -> Floats:
+    """Years such as 1 and 9999 stand for "unknown"."""
+    seconds[(seconds < _EARLIEST) | (seconds >= _LATEST)] = np.nan
+    return seconds
+
+
+def seconds_of(instants: pl.Expr) -> pl.Expr:
+    return instants.dt.epoch("ms") // 1000
+
+
+def _by_format(texts: pl.Series, form: str) -> Floats:
+    if not re.search("%[deFDjs]", form):  # the library insists on a whole date
+        texts, form = (
+            (texts + " 1", form + " %d") if re.search("%[mbB]", form) else (texts + " 1 1", form + " %m %d")
+        )
+    try:
+        instants = texts.str.to_datetime(form, strict=False, time_unit="ms")
+    except pl.exceptions.PolarsError as error:
+        raise NeedsOptionError(
+            f"--date-format {form!r} cannot be used: {str(error).splitlines()[0]}"
+        ) from None
+    if re.search("%[yD]", form):  # a two-digit year is never in the future
+        century = (instants.dt.year() - datetime.now(UTC).year - 1) // 100 + 1
+        instants = instants.dt.offset_by((-100 * century).cast(pl.String) + "y")
+    return np.array((instants.dt.epoch("ms") // 1000).cast(pl.Float64).to_numpy())
+
+
+def _digits(form: str, width: int) -> Callable[[Floats], Floats]:
+    def read(numbers: Floats) -> Floats:
+        whole = pl.Series(np.where(numbers % 1 == 0, numbers, np.nan)).cast(pl.Int64, strict=False)
+        return _by_format(whole.cast(pl.String).str.zfill(width), form)
+
+    return read
+
+
+NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
+    "year": _digits("%Y", 4),
+    "yyyymm": _digits("%Y%m", 6),
+    "yymmdd": _digits("%y%m%d", 6),
+    "yyyymmdd": _digits("%Y%m%d", 8),
+    "yyyymmddhhmm": _digits("%Y%m%d%H%M", 12),
+    "yyyymmddhhmmss": _digits("%Y%m%d%H%M%S", 14),
+    "excel": lambda days: np.round((days - 25_569) * DAY),
+    # A time stamp of 0 stands for "unknown".
+    **{
+        name: lambda ticks, per_second=per_second: np.where(ticks == 0, np.nan, ticks // per_second)
+        for name, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9))
+    },
+}
+
+
+def from_numbers(numbers: Floats, form: str | None, column: str, usual: str | None) -> Times:
+    form = form or _number_format(numbers, column, usual)
+    if form == "number":
+        return Times(numbers, "plain numbers", is_calendar=False)
+    return Times(plausible(NUMBER_FORMATS[form](numbers)), form)
+
+
+def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
+    low, middle, high = np.quantile(
+        numbers[numbers != 0] if numbers.any() else numbers, [0.01, 0.5, 0.99], method="nearest"
+    )
+    sample = np.unique(numbers[:: len(numbers) // 5000 + 1]) if len(numbers) > 50_000 else numbers
+    is_dated = bool(re.search("date|datum|fecha", column, re.IGNORECASE))
+
+    def fits(form: str) -> bool:
+        return bool(np.isfinite(plausible(NUMBER_FORMATS[form](sample))).mean() > 0.9)
+
+    if usual and middle < 1e6:
+        return usual
+    by_width = {4: "year", 6: "yyyymm", 8: "yyyymmdd", 12: "yyyymmddhhmm", 14: "yyyymmddhhmmss"}
+    digits = str(int(abs(middle)))
+    if (
+        (form := by_width.get(len(digits)))
+        and "15" <= digits[:2] <= "21"
+        and low >= middle / 2
+        and fits(form)
+    ):
+        return form
+    if is_dated and middle < 1e6 and high > 10_000:
+        serial, packed = 10_000 < middle < 80_000, fits("yymmdd")
+        if serial and packed:
+            raise NeedsOptionError(
+                f"the date {middle:.0f} can be read two ways; give --date-format excel or yymmdd"
+            )
+        if serial or packed:
+            return "excel" if serial else "yymmdd"
+    for form, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9)):
+        # Time counted from the start of a study has values near 0, or would end far in the future.
+        if (low >= 1e8 * per_second or low < -1e7 * per_second) and max(middle, -low) < 4e9 * per_second:
+            return form
+    return "number"
+
+
+def from_texts(texts: pl.Series, form: str | None) -> Times:
+    """Days and times of day are parsed apart, as each repeats far more than the two together."""
+    if form and "%" in form:
+        return Times(plausible(_by_format(texts, form)), form)
+    clocks = (
+        texts.str.extract(f"({_CLOCK})").str.strip_chars(" T,").str.replace(r"[.,]\d+", "").fill_null("0:00")
+    )
+    days = texts.str.replace(_CLOCK, " ").str.strip_chars()
+    spellings = (
+        days.filter(days.str.contains(r"\d\d") & (days.str.len_chars() < 45)).unique().sort().to_list()
+    )
+    if len(spellings) > _MOST_SPELLINGS:
+        raise NeedsOptionError("the date column does not seem to hold dates; choose another with --date")
+    order = form if form in ("day-first", "month-first") else _order(spellings)
+    seconds = _each(days, {text: _day(text, order) for text in spellings})
+    seconds += _each(clocks, {text: _clock(text) for text in clocks.unique()})
+    return Times(plausible(seconds), order or "dates")
+
+
+def _each(texts: pl.Series, values: dict[str, float]) -> Floats:
+    return np.array(
+        texts.replace_strict(values, default=np.nan, return_dtype=pl.Float64).to_numpy(), dtype=float
+    )
+
+
+def _order(spellings: list[str]) -> str | None:
+    """Day or month first, if the dates themselves say so."""
+    found: list[tuple[Any, ...]] = [
+        (text, *map(int, match.groups())) for text in spellings if (match := _THREE_NUMBERS.search(text))
+    ]
+    if not found:
+        return None
+    advice = "give --date-format, such as %d/%m/%Y or %m/%d/%Y"
+    if all(not re.search(r"\d{4}", text) for text, *_ in found):
+        firsts, lasts = ({entry[at] for entry in found} for at in (1, 3))
+        if (max(lasts) <= 31 and max(lasts) - min(lasts) > 3 * (max(firsts) - min(firsts)) + 3) or max(
+            firsts
+        ) > 31:
+            raise NeedsOptionError(
+                f"in dates such as {found[0][0]!r} the year may come first; give --date-format, such as "
+                f"%y-%m-%d"
+            )
+    day_first = [text for text, first, second, _ in found if 12 < first <= 31 and second <= 12]
+    month_first = [text for text, first, second, _ in found if 12 < second <= 31 and first <= 12]
+    if day_first and month_first:
+        raise NeedsOptionError(
+            f"{day_first[0]!r} has the day first, but {month_first[0]!r} the month; mend the file, or "
+            f"{advice}"
+        )
+    unclear = [text for text, first, second, _ in found if first != second and max(first, second) <= 12]
+    if unclear and not day_first and not month_first:
+        raise NeedsOptionError(
+            f"day and month cannot be told apart in dates such as {unclear[0]!r}; {advice}"
+        )
+    return "day-first" if day_first else "month-first"
+
+
+def _parse(text: str, default: datetime, *, day_first: bool = False) -> datetime | None:
+    from dateutil import parser
+
+    try:
+        with warnings.catch_warnings(action="error"):  # an unknown zone is a warning
+            zones = {name: 3600 * hours for name, hours in _ZONES.items()}
+            return parser.parse(text, default=default, dayfirst=day_first, tzinfos=zones)
+    except (ValueError, OverflowError, Warning):
+        return None
+
+
+def _day(text: str, order: str | None) -> float:
+    if quarter := re.fullmatch(r"(?i)(\d{4})[- ]?Q([1-4])", text):
+        text = f"{quarter[1]}-{3 * int(quarter[2]) - 2}"
+    numbers = _THREE_NUMBERS.search(text)
+    day_first = order == "day-first" and bool(numbers)
+    one, other = (_parse(text, datetime(year, 1, 1), day_first=day_first) for year in (2000, 2004))
+    if one is None or one != other:  # they differ when the text has no year
+        return np.nan
+    if numbers and one.day != int(numbers[1 if day_first else 2]):  # the parser swaps what does not fit
+        return np.nan
+    if not re.search(r"\d{4}", text) and one.year > datetime.now(UTC).year:
+        one = one.replace(year=one.year - 100)
+    return one.replace(tzinfo=one.tzinfo or UTC).timestamp()
+
+
+def _clock(text: str) -> float:
+    if re.fullmatch(r"\d\d?:\d\d(:\d\d)?Z?", text):  # nearly all, and there may be 86,400
+        hours, minutes, seconds = [*map(int, text.rstrip("Z").split(":")), 0][:3]
+        return (
+            3600 * hours + 60 * minutes + seconds
+            if hours <= 24 and minutes < 60 and seconds <= 60
+            else np.nan
+        )
+    # The parser reads GMT+1 the POSIX way, as an hour behind.
+    time = _parse(re.sub(r"(?i)(UTC|GMT)(?=[+-])", "", text), datetime(1970, 1, 1))
+    return np.nan if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
+def strays(seconds: Floats) -> Bools | None:
+    """A few dates that lie far from all the rest, across a long emptiness."""
+    days = (seconds // DAY).astype(np.int32)
+    first = int(days.min())
+    counts = np.bincount(days - first)
+    lower, upper = np.searchsorted(counts.cumsum(), [0.25 * len(days), 0.75 * len(days)])
+    # Among a handful of events, a gap of months is nothing strange.
+    reach, used = max(5 * (upper - lower), 20 if len(days) >= 100 else 1000), np.flatnonzero(counts)
+    gaps = np.flatnonzero(np.diff(used) > reach)
+    start = max((used[gap + 1] for gap in gaps if used[gap + 1] <= lower), default=0)
+    end = min((used[gap] for gap in gaps if used[gap] >= upper), default=used[-1])
+    return None if (start, end) == (0, used[-1]) else (days < first + start) | (days > first + end)

@@ -1,0 +1,1 @@
+"""Data that visitors bring: stored for good, never cached."""

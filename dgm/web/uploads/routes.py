@@ -1,0 +1,122 @@
+"""Receiving, keeping and deleting uploads. The uploader is known by a cookie, never by the link."""
+
+import secrets
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from dgm.errors import DgmError, InputError, LimitError
+from dgm.events.reading.options import Options
+from dgm.web.access import Access
+from dgm.web.backend.catalogue import source_of
+from dgm.web.backend.service import Backend
+from dgm.web.scene import check_fittable
+from dgm.web.uploads import store
+from dgm.web.view import View
+
+UPLOADS_OFF = "Uploads are off on this server. Its operator can turn them on with --uploads or DGM_UPLOADS=1."
+FORM_OVERHEAD = 1024**2
+_COOKIE = "dgm_uploader"
+_COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow; each visit renews it
+_CHOOSABLE = (
+    "date",
+    "source",
+    "target",
+    "type_column",
+    "date_format",
+    "coding",
+    "encoding",
+    "since",
+    "until",
+)
+
+
+def secret() -> str | None:
+    return request.cookies.get(_COOKIE)
+
+
+def own_upload(upload_id: str) -> store.Upload:
+    upload = store.find(upload_id, drafts=True)
+    if upload is None or not upload.belongs_to(secret()):
+        raise InputError("this browser has no such upload")
+    return upload
+
+
+def options_of(chosen: dict[str, Any]) -> Options:
+    texts = {name: str(chosen[name]).strip()[:200] for name in _CHOOSABLE if chosen.get(name)}
+    return Options(
+        undirected={"undirected": True, "directed": False}.get(str(chosen.get("direction"))), **texts
+    )
+
+
+def discard(upload: store.Upload, backend: Backend) -> None:
+    store.delete(upload)
+    backend.shelf.forget_all_of(upload.id)
+
+
+def register(server: Flask, backend: Backend, access: Access) -> None:
+    @server.before_request
+    def only_from_this_page() -> None:
+        # Another site's form cannot set a header, and its scripts may not.
+        if request.path.startswith("/uploads") and request.headers.get("X-Requested-With") != "dgm":
+            abort(403)
+
+    @server.after_request
+    def renew_cookie(response: Response) -> Response:
+        return _with_cookie(response, known) if request.path == "/" and (known := secret()) else response
+
+    @server.get("/uploads/room")
+    def room() -> Response:
+        """Asked first, so that a refusal comes before the bytes are sent."""
+        _check_allowed(access)
+        store.check_room(request.args.get("bytes", 0, type=int))
+        return jsonify()
+
+    @server.post("/uploads")
+    def receive() -> Response:
+        _check_allowed(access)
+        size = request.content_length or 0
+        request.max_content_length = store.max_upload() + FORM_OVERHEAD
+        request.max_form_parts = store.MAX_FILES
+        try:
+            store.check_room(size - FORM_OVERHEAD)
+            files = [(file.filename or "file", file.stream) for file in request.files.getlist("files")]
+            if not files:
+                raise InputError("no files were sent")
+            owner = secret() or secrets.token_urlsafe(32)
+            size = sum(stream.seek(0, 2) - stream.seek(0) for _, stream in files)
+            return _with_cookie(jsonify(id=store.receive(files, size, owner).id), owner)
+        except RequestEntityTooLarge:
+            raise LimitError(f"an upload can have up to {store.MAX_FILES:,} files; zip them") from None
+        except OSError as error:
+            raise DgmError(f"the server could not store the files ({error.strerror})") from None
+
+    @server.put("/uploads/<upload_id>")
+    def keep(upload_id: str) -> Response:
+        _check_allowed(access)
+        draft, chosen = own_upload(upload_id), request.get_json()
+        options = options_of(chosen)
+        events = backend.log(source_of(draft, options)).events
+        check_fittable(events)
+        store.keep(draft, str(chosen.get("title") or "").strip() or events.origin.title, options)
+        return jsonify(query=View(data=draft.id).query())
+
+    @server.delete("/uploads/<upload_id>")
+    def delete(upload_id: str) -> Response:
+        upload = own_upload(upload_id)
+        if upload.is_draft or "draft" not in request.args:
+            discard(upload, backend)
+        return jsonify()
+
+
+def _check_allowed(access: Access) -> None:
+    if not access.allows_uploads:
+        raise InputError(UPLOADS_OFF)
+
+
+def _with_cookie(response: Response, value: str) -> Response:
+    response.set_cookie(
+        _COOKIE, value, _COOKIE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
+    )
+    return response
