@@ -18,7 +18,7 @@ dgm.actions = dgm.actions ?? {};
   };
   const fail = ({ message }) => {
     working(null);
-    dgm.write("upload-error", message && message[0].toUpperCase() + message.slice(1));
+    dgm.write("upload-error", message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
   };
   const refresh = () => dgm.setProps("upload-request", { data: { id: draft, chosen, serial: ++serial } });
   const choose = (changes) => {

@@ -182,7 +182,7 @@ def is_number(text: str) -> bool:
 
 
 def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
-    """`text` as a time comparable with `like`: for "until", the last second of its year, month, day or hour."""
+    """`text` as a time like those in `like`. For "until", the last second of the year, month or day."""
     prefix = f"{side}: " * named
     if like.dtype.kind != "M":
         if not is_number(text):

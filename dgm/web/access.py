@@ -4,10 +4,11 @@ import ipaddress
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
-from flask import Flask, has_request_context, request
+from flask import Flask, abort, has_request_context, request
 
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 
@@ -37,16 +38,18 @@ class Access:
         return self.uploads
 
     def install(self, server: Flask) -> None:
-        server.config["TRUSTED_HOSTS"] = list(self.hosts) or None
-
+        # Not Flask's TRUSTED_HOSTS, which cannot list an IPv6 address.
         @server.before_request
         def check_host() -> None:
-            _ = request.host  # raises for a host that is not trusted
+            if self.hosts and urlsplit(f"//{request.host}").hostname not in self.hosts:
+                abort(
+                    400, "This host name is not allowed. The server's operator can add it with --allow-host."
+                )
 
 
 def _named_hosts(given: Sequence[str]) -> tuple[str, ...]:
     named = [*given, *os.environ.get("DGM_ALLOWED_HOSTS", "").replace(",", " ").split()]
-    return (*named, *_LOOPBACK_NAMES) if named else ()  # health checks come by these
+    return (*map(str.lower, named), *_LOOPBACK_NAMES) if named else ()  # health checks come by these
 
 
 def _is_loopback(address: str) -> bool:

@@ -214,7 +214,7 @@ def test_polecat_levels_and_types(load):
     header = "Event Date\tEvent Type\tActor Name\tActor Country\tRecipient Name\tRecipient Country\tSource\n"
     text = (
         header
-        + "2023-01-02\tCONSULT\tAna\tPeru\tBo\tChile\tA Paper\n2023-01-03\tAID\tAna\tPeru\tCy\tNone\tA Paper\n"
+        + "2023-01-02\tCONSULT\tAna\tPeru\tBo\tChile\tPost\n2023-01-03\tAID\tAna\tPeru\tCy\tNone\tPost\n"
     )
     assert (load(text).actors.names, load(text).origin.skipped) == (["Chile", "Peru"], 1)
     assert dgm.fit(load(text, level="name"), types="aid").periods["edges"].sum() == 1

@@ -116,7 +116,7 @@ class Unpacker:
 
 
 def _is_data(parts: Sequence[str]) -> bool:
-    return not any(part.lower().startswith(_NOT_DATA) for part in parts if part != ".")
+    return not any(part.lower().startswith(_NOT_DATA) for part in parts if part.strip("."))
 
 
 def _check_count(files: int) -> None:

@@ -9,8 +9,8 @@ import polars as pl
 from dgm.arrays import Array
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.sheets import Sheet, check_rows
-from dgm.events.reading.text import COMMENT
-from dgm.events.reading.times import seconds_of
+from dgm.events.reading.text import comment_pattern
+from dgm.events.reading.times import EARLIEST, seconds_of
 
 # What a row's `time` holds.
 INSTANT, NUMBER, TEXT, NOTHING = range(4)
@@ -99,17 +99,21 @@ class Gatherer:
             if others
             else text[first]
         )
-        texts = batch.select(joined.str.strip_chars().replace("", None)).to_series()
+        texts = batch.select(text=joined).to_series()
         timed = _timed(pl.repeat(None, len(texts), dtype=pl.Float64, eager=True), NOTHING)
-        if not self._dates_as_text and texts.null_count() < len(texts):
-            example = texts.drop_nulls()[-1]
-            if iso := _ISO_FORMATS.get(len(example)) if example[4:5] == "-" else None:
-                parse = pl.first().str.to_datetime(iso.format(example[10:11]), strict=False, time_unit="ms")
-                # The parser would take 13-01-21 for the year 13.
-                quick = pl.when(pl.first().str.len_bytes() == len(example)).then(seconds_of(parse))
-                timed = _timed(texts.to_frame().select(quick).to_series(), INSTANT)
+        example = "" if self._dates_as_text else texts.drop_nulls().last() or ""
+        if isinstance(example, str) and example[4:5] == "-" and (iso := _ISO_FORMATS.get(len(example))):
+            seconds = seconds_of(
+                pl.first().str.to_datetime(iso.format(example[10:11]), strict=False, time_unit="ms")
+            )
+            parsed = texts.to_frame().select(seconds)
+            # The parser would take 13-01-21 for the year 13.
+            timed = _timed(
+                parsed.select(pl.when(pl.first() >= EARLIEST).then(pl.first())).to_series(), INSTANT
+            )
         if timed["time"].null_count() == texts.null_count():
             return timed
+        texts = texts.str.strip_chars().replace("", None)
         number = pl.lit(None) if self._dates_as_text else pl.col("text").cast(pl.Float64, strict=False)
         number = pl.when(number.cast(pl.Float64).is_finite()).then(number)
         left = pl.when(pl.col("time").is_null() & number.is_null()).then("text")
@@ -152,26 +156,31 @@ def _note(
     if overflow and batch[f"c{overflow[0]}"].null_count() < len(batch):
         note = pl.when(is_empty(text[overflow[0]])).then(note).otherwise(TOO_WIDE)
     date = text[columns.date[0]]
-    if not form.is_in([INSTANT, NUMBER]).all():  # only rows without a clean date can be any of these
+    is_clean = form.max() <= NUMBER  # type: ignore[operator]
+    if not is_clean:  # only rows without a clean date can be blank, or a second header
         blank = (
             ~pl.col("filled")
             if "filled" in batch.columns
             else pl.all_horizontal(map(is_empty, text.values()))
         )
-        remark = date.str.starts_with("#") | (date.str.strip_chars() == columns.name(columns.date[0])) & bool(
-            columns.header
+        is_header = (date.str.strip_chars() == columns.name(columns.date[0])) & bool(columns.header)
+        note = (
+            pl.when(blank)
+            .then(BLANK)
+            .when(date.str.starts_with("#") | is_header)
+            .then(REMARK)
+            .otherwise(note)
         )
-        note = pl.when(blank).then(BLANK).when(remark).then(REMARK).otherwise(note)
-    if not sheet.named:
-        sure = r"^[#%]" if sheet.facts.get("separator") == "space" else COMMENT
-        if batch.select(text[0].str.contains("^[#%` s]").any()).item():
-            note = (
-                pl.when(text[0].str.contains(sure))
-                .then(REMARK)
-                .when(text[0].str.contains("^[#%]"))
-                .then(MAYBE_REMARK)
-                .otherwise(note)
-            )
+    # Comment signs sort before letters and digits, which spares most batches the patterns.
+    if not sheet.named and (not is_clean or batch.select(text[0].min() < "&").item()):
+        is_comment = text[0].str.contains(comment_pattern(sheet.facts.get("separator")))
+        note = (
+            pl.when(is_comment)
+            .then(REMARK)
+            .when(text[0].str.contains("^[#%]"))
+            .then(MAYBE_REMARK)
+            .otherwise(note)
+        )
     if columns.layout.comment_source:
-        note = pl.when(text[columns.source] == columns.layout.comment_source).then(REMARK).otherwise(note)
+        note = pl.when(text[columns.source].str.strip_chars().str.to_uppercase() == columns.layout.comment_source).then(REMARK).otherwise(note)
     return note

@@ -74,7 +74,7 @@ def read(files: Iterable[list[Sheet]], options: Options, title: str) -> Rows:
         rows.kind[chosen],
     )
     time = seconds.astype(np.int64).view("datetime64[s]") if when.is_calendar else seconds
-    if when.is_calendar and (stray := _strays(seconds, time, options)):
+    if when.is_calendar and (stray := _strays(time, options)):
         places = _places(np.flatnonzero(keep)[stray.pop("at")], rows, parts)
         facts["stray_dates"] = stray | {"lines": places}
     del rows, seconds, when
@@ -202,8 +202,8 @@ def _require_events(
         )
 
 
-def _strays(seconds: Array, time: Array, options: Options) -> dict[str, Any] | None:
-    far = times.strays(seconds)
+def _strays(time: Array, options: Options) -> dict[str, Any] | None:
+    far = times.strays(time)
     if far is None:
         return None
     since, until = (str(edge.astype("datetime64[D]")) for edge in (time[~far].min(), time[~far].max()))
@@ -240,7 +240,8 @@ def _rows(count: int) -> str:
 
 
 def _lines(entry: dict[str, Any]) -> str:
-    return f"line{'s' * (entry['rows'] != 1)} {', '.join(map(str, entry['lines']))}{'…' * (entry['rows'] > _EXAMPLES)}"
+    more = "…" * (entry["rows"] > _EXAMPLES)
+    return f"line{'s' * (entry['rows'] != 1)} {', '.join(map(str, entry['lines']))}{more}"
 
 
 def _column_names(columns: Columns) -> dict[str, str | None]:

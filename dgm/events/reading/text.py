@@ -5,12 +5,13 @@ import csv
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import chardet
+import numpy as np
 import polars as pl
 
 from dgm.errors import InputError, LimitError
@@ -18,10 +19,15 @@ from dgm.events.reading.containers import File
 from dgm.events.reading.options import MAX_LINE, NeedsOptionError
 from dgm.events.reading.sheets import BATCH_ROWS, HEAD_ROWS, Row, Sheet, batches, check_rows
 
-COMMENT = r"^\s*(?:[#%](?:\s|$|#)|```|sep=.?$)"  # "#topic" alone may be an actor's name
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_BYTES = 100_000
 _LONGEST_RECORD = 500  # lines that one quoted cell may span
+
+
+def comment_pattern(separator: str | None) -> str:
+    """A row that begins with "#topic" may be about an actor of that name; in an edge list, "#12" is not."""
+    after = r"[\s#\d]" if separator == "space" else r"[\s#]"
+    return rf"^\s*(?:[#%](?:{after}|$)|```|sep=.?$)"
 
 
 def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
@@ -29,7 +35,7 @@ def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
     sample, lines, lone_returns = b"", 0, False
     with file.path.open("rb") as content:
         while block := content.read(MAX_LINE) + content.readline(MAX_LINE):
-            ends = block.count(b"\n")
+            ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             if not ends and len(block) > MAX_LINE and b"\r" not in block and file.suffix != ".json":
                 raise LimitError(
                     f"{file.name} has a line of over {MAX_LINE // 1024**2} MB, so it is not a table"
@@ -69,12 +75,13 @@ def delimited(file: File, encoding: str) -> Sheet:
         start = [line.rstrip("\n") for line in islice(lines, 5 * HEAD_ROWS) if line.strip()]
     is_remark = re.compile(r"\s*(?:[#%]|```|sep=.?$)").match
     delimiter = _delimiter([line for line in start if not is_remark(line)][:60] or start[:60])
-    is_comment = is_remark if delimiter == " " else re.compile(COMMENT).match
+    is_comment = re.compile(comment_pattern(_DELIMITERS[delimiter])).match
     text = _Text(file.path, delimiter)
     rows = (row for row in text.rows(1) if any(map(str.strip, row.cells)))
     head = [Row(row.line, [cell.strip() for cell in row.cells]) for row in islice(rows, 5 * HEAD_ROWS)]
+    text = replace(text, width=max((len(row.cells) for row in head[:3]), default=3))
     facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
-    comments = [line for line in start if is_comment(line)]
+    comments = [line for line in start if is_remark(line)]
     return Sheet(
         file.name,
         [row for row in head if not is_comment(row.cells[0] or "x")][:HEAD_ROWS],
@@ -85,14 +92,17 @@ def delimited(file: File, encoding: str) -> Sheet:
 
 
 def _delimiter(lines: list[str]) -> str:
-    common = [mark for mark in "\t,;|" if sum(mark in line for line in lines) > len(lines) / 4]
+    bare = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    common = [mark for mark in "\t,;|" if sum(mark in line for line in bare) > len(lines) / 4]
     if not common or all(re.fullmatch(r"[\d\s.+-]*", line) and " " in line.strip() for line in lines):
         return " "
+    if len({len(line.split()) for line in bare[-max(len(bare) - 1, 2) :]}) == 1 and len(bare[-1].split()) >= 3:
+        common.append(" ")
     if len(common) == 1:
         return common[0]
     from clevercsv import Detector  # slow to import, and only needed where there is a choice
 
-    dialect = Detector().detect("\n".join(line[:3000] for line in lines), delimiters=common)
+    dialect = Detector().detect("\n".join(line[:3000].replace("\0", "") for line in lines), delimiters=common)
     return str(dialect.delimiter) if dialect and dialect.delimiter in common else common[0]
 
 
@@ -100,6 +110,7 @@ def _delimiter(lines: list[str]) -> str:
 class _Text:
     path: Path
     delimiter: str
+    width: int = 3  # of a whole row, until one has been seen
 
     def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
         schema = {f"c{at}": pl.String for at in columns}
@@ -146,7 +157,7 @@ class _Text:
         with self.path.open(encoding="utf-8") as file:
             lines = islice(enumerate(file, 1), first_line - 1, None)
             ahead: list[tuple[int, str]] = []
-            width = 3
+            width = self.width
             while entry := (ahead.pop(0) if ahead else next(lines, None)):
                 number, line = entry
                 cells = self._cells([line])

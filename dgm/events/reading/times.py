@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from dgm.arrays import Bools, Floats
+from dgm.arrays import Array, Bools, Floats
 from dgm.events.reading.options import NeedsOptionError
 
 DAY = 86_400
-_EARLIEST, _LATEST = (np.datetime64(year, "s").astype(np.int64) for year in ("1000", "3000"))
+EARLIEST, _LATEST = (int(np.datetime64(year, "s").astype(np.int64)) for year in ("1000", "3000"))
 _CLOCK = (
     r"(?i)[T\s,]*(?:at )?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?"
     r"(?:\s?(?:Z|UTC|GMT)?(?:[+-]\d\d?(?::?\d\d)?)?)?(?:\s?(?-i:[A-Z]{1,3}T)\b)?"  # the zone
@@ -43,7 +43,7 @@ class Times(NamedTuple):
 
 def plausible(seconds: Floats) -> Floats:
     """Years such as 1 and 9999 stand for "unknown"."""
-    seconds[(seconds < _EARLIEST) | (seconds >= _LATEST)] = np.nan
+    seconds[(seconds < EARLIEST) | (seconds >= _LATEST)] = np.nan
     return seconds
 
 
@@ -140,7 +140,10 @@ def from_texts(texts: pl.Series, form: str | None) -> Times:
     if form and "%" in form:
         return Times(plausible(_by_format(texts, form)), form)
     clocks = (
-        texts.str.extract(f"({_CLOCK})").str.strip_chars(" T,").str.replace(r"[.,]\d+", "").fill_null("0:00")
+        texts.str.extract(f"({_CLOCK})")
+        .str.strip_chars_start(" T,")
+        .str.replace(r"[.,]\d+", "")
+        .fill_null("0:00")
     )
     days = texts.str.replace(_CLOCK, " ").str.strip_chars()
     spellings = (
@@ -231,15 +234,16 @@ def _clock(text: str) -> float:
     return np.nan if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
-def strays(seconds: Floats) -> Bools | None:
+def strays(time: Array) -> Bools | None:
     """A few dates that lie far from all the rest, across a long emptiness."""
-    days = (seconds // DAY).astype(np.int32)
+    days = time.view(np.int64) // DAY
     first = int(days.min())
-    counts = np.bincount(days - first)
+    days -= first
+    counts = np.bincount(days)
     lower, upper = np.searchsorted(counts.cumsum(), [0.25 * len(days), 0.75 * len(days)])
     # Among a handful of events, a gap of months is nothing strange.
     reach, used = max(5 * (upper - lower), 20 if len(days) >= 100 else 1000), np.flatnonzero(counts)
     gaps = np.flatnonzero(np.diff(used) > reach)
     start = max((used[gap + 1] for gap in gaps if used[gap + 1] <= lower), default=0)
     end = min((used[gap] for gap in gaps if used[gap] >= upper), default=used[-1])
-    return None if (start, end) == (0, used[-1]) else (days < first + start) | (days > first + end)
+    return None if (start, end) == (0, used[-1]) else (days < start) | (days > end)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -26,7 +27,9 @@ class BoundedDiskCache(FileSystemCache):
 
     def _get_filename(self, key: str) -> str:
         """Named after the data set, so that all of one can be deleted."""
-        return str(Path(self._path) / f"{key.partition('.')[0]}.{hashlib.sha256(key.encode()).hexdigest()}")
+        return str(
+            Path(self._path) / f"{re.split('[./]', key)[0]}.{hashlib.sha256(key.encode()).hexdigest()}"
+        )
 
     def delete_all_of(self, name: str) -> None:
         for path in Path(self._path).glob(f"{name}.*"):
