@@ -10,9 +10,10 @@ from dgm.errors import ConvergenceError
 
 TOLERANCE = 1e-6
 MAX_STEPS = 200
-_MAX_HALVINGS = 60
-# Close to the mode, a true gain is smaller than the rounding in a sum over all observations.
-_ROUNDING = 1e-10
+# With these links, a step that moves no linear predictor by more than 1 is sure to climb. Trusting
+# that saves computing the objective, and near the mode its rounding would outweigh the true gain.
+_SURE = 0.5
+_LONGEST = 10
 
 
 class Point(Protocol):
@@ -37,19 +38,17 @@ def maximise(evaluate: Callable[[Floats], P], point: P, tolerance: float = TOLER
     """The mode, and the last point evaluated, which is within `tolerance` of it."""
     for _ in range(MAX_STEPS):
         step = point.step()
-        if point.length(step) <= tolerance:
+        if (length := point.length(step)) <= tolerance:
             return point.state + step, point
-        point = _climb(evaluate, point, step)
+        if not np.isfinite(length):
+            break
+        point = _climb(evaluate, point, step, length)
     raise ConvergenceError(f"Fisher scoring did not converge in {MAX_STEPS} steps")
 
 
-def _climb(evaluate: Callable[[Floats], P], point: P, step: Floats) -> P:
-    floor = point.objective - _ROUNDING * (1 + abs(point.objective))
-    for _ in range(_MAX_HALVINGS):
-        # An overshoot may overflow; its objective is then no number, and fails the test below.
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            candidate = evaluate(point.state + step)
-        if candidate.objective >= floor:
+def _climb(evaluate: Callable[[Floats], P], point: P, step: Floats, length: float) -> P:
+    while length > _SURE:
+        if length <= _LONGEST and (candidate := evaluate(point.state + step)).objective >= point.objective:
             return candidate
-        step = step / 2
-    raise ConvergenceError("Fisher scoring did not converge: no step improves the fit")
+        step, length = step / 2, length / 2
+    return evaluate(point.state + step)

@@ -4,7 +4,7 @@ k counts groups of actors. A matrix holds the value for one pair of actors, one 
 its diagonal is the value for two members of the same group.
 """
 
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 from dgm.arrays import Floats, Ints
 
@@ -33,7 +33,8 @@ class Weights(Protocol):
     def products(self, vectors: Floats) -> Floats:
         """(W·vectors[1], W'·vectors[0]) for `vectors` (2, k)."""
 
-    def scaled(self, factor: float) -> Self: ...
+    def faded(self, factor: float, importance: Floats) -> Self:
+        """Times `factor`. It may round off what hardly matters once scaled by `importance` (2, k)."""
 
     def plus(self, other: Self) -> Self: ...
 
@@ -51,7 +52,17 @@ class Weights(Protocol):
         """Sums over all ordered pairs of different actors, at log-odds η = state[0, i] + state[1, j]."""
 
 
-class Moments(NamedTuple):
-    normaliser: float  # Σ log(1 + e^η)
-    partners: Floats  # (2, k): Σ p for one member, sending and receiving
-    weights: Weights  # p(1 − p)
+class Moments(Protocol):
+    """Each is computed only if it is asked for."""
+
+    @property
+    def partners(self) -> Floats:
+        """(2, k): Σ p for one member, sending and receiving."""
+
+    @property
+    def normaliser(self) -> float:
+        """Σ log(1 + e^η)"""
+
+    @property
+    def weights(self) -> Weights:
+        """p(1 − p)"""

@@ -8,7 +8,7 @@ from scipy.linalg import blas, lapack
 
 from dgm.arrays import Floats, Ints
 from dgm.errors import ConvergenceError
-from dgm.network.backend import Moments, Weights
+from dgm.network.backend import Weights
 
 
 class Dense:
@@ -20,18 +20,8 @@ class Dense:
         return cls(np.zeros((groups, groups)))
 
     @classmethod
-    def moments(cls, state: Floats, sizes: Floats) -> Moments:
-        own_odds = np.exp(state)
-        odds = own_odds[0, :, None].dot(own_odds[1:])
-        total = odds + 1
-        probability = np.divide(odds, total, out=odds)
-        weights = probability / total
-        softplus = np.log(total, out=total)
-        return Moments(
-            normaliser=(softplus.dot(sizes) - softplus.diagonal()).dot(sizes),
-            partners=cls(probability).sums(sizes),
-            weights=cls(weights),
-        )
+    def moments(cls, state: Floats, sizes: Floats) -> "_Moments":
+        return _Moments(state, sizes)
 
     def diagonal(self) -> Floats:
         return self.matrix.diagonal()
@@ -43,7 +33,7 @@ class Dense:
     def products(self, vectors: Floats) -> Floats:
         return np.array([self.matrix.dot(vectors[1]), vectors[0].dot(self.matrix)])
 
-    def scaled(self, factor: float) -> Self:
+    def faded(self, factor: float, importance: Floats) -> Self:
         return type(self)(self.matrix * factor)
 
     def plus(self, other: Self) -> Self:
@@ -54,6 +44,24 @@ class Dense:
 
     def invert(self, diagonal: Floats, roots: Floats, together: float) -> "_Schur":
         return _Schur(self.matrix, diagonal, roots, together)
+
+
+class _Moments:
+    def __init__(self, state: Floats, sizes: Floats) -> None:
+        own_odds = np.exp(state)
+        odds = own_odds[0, :, None].dot(own_odds[1:])
+        self._total, self._sizes = odds + 1, sizes
+        self._probability = np.divide(odds, self._total, out=odds)
+        self.partners = Dense(self._probability).sums(sizes)
+
+    @property
+    def normaliser(self) -> float:
+        softplus = np.log(self._total)
+        return float((softplus.dot(self._sizes) - softplus.diagonal()).dot(self._sizes))
+
+    @property
+    def weights(self) -> Dense:
+        return Dense(self._probability / self._total)
 
 
 class _Schur:

@@ -1,6 +1,6 @@
 """The Kalman filter for graphs: start, predict, update, check, reinitialise (docs/model.md)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -8,13 +8,15 @@ import numpy as np
 
 from dgm.arrays import Array, Floats
 from dgm.models.scoring import maximise
-from dgm.network.backend import Moments, Weights
+from dgm.network.backend import Weights
 from dgm.network.dense import Dense
 from dgm.network.groups import Groups
+from dgm.network.low_rank import LowRank
 from dgm.network.posterior import Belief, Posterior, first_guess
 from dgm.network.precision import Covariance, Information
 
 GAP_TIES = 10
+DENSE_UP_TO = 250  # actors; the low-rank back end is quicker beyond
 
 
 class Update(NamedTuple):
@@ -41,7 +43,7 @@ def run_filter(
     *,
     discount: float,
     threshold: float,
-    backend: type[Weights] = Dense,
+    backend: type[Weights] | None = None,
 ) -> Iterator[Step]:
     """Filter graphs given by their degrees, (2, actors) for each period."""
     belief = None
@@ -74,8 +76,9 @@ def gap_step(prior: Belief) -> Step | None:
     return Step(Update(prior, Covariance(prior.information), partners), gap=True)
 
 
-def start(seen: Array, backend: type[Weights] = Dense) -> Update:
+def start(seen: Array, backend: type[Weights] | None = None) -> Update:
     """p* fitted to one graph: an update from a = 0, R⁻¹ = P0."""
+    backend = backend or (Dense if seen.shape[1] <= DENSE_UP_TO else LowRank)
     everyone = Groups.everyone(seen.shape[1])
     fitted = update(Belief(np.zeros((2, 1)), Information.nothing(backend, everyone), everyone), seen)
     return Update(fitted.belief, fitted.covariance, fitted.partners)
@@ -89,10 +92,10 @@ def predict(belief: Belief, discount: float) -> Belief:
 def update(prior: Belief, seen: Array) -> Update:
     """m maximises ℓ(θ) − ½(θ − a)'R⁻¹(θ − a), and C⁻¹ = R⁻¹ + U(m)."""
     prior = prior.split(seen)
-    evaluate = partial(Posterior, prior, seen.take(prior.groups.member, axis=1).astype(float))
+    evaluate = _posterior(prior, seen)
     before = evaluate(prior.mean)
     mean, after = maximise(evaluate, first_guess(evaluate, before))
-    predicted, log_loss = _as_forecast(before.moments, prior, seen)
+    predicted, log_loss = _as_forecast(before)
     return Update(
         belief=Belief(mean, after.covariance.information, prior.groups),
         covariance=after.covariance,
@@ -105,10 +108,15 @@ def update(prior: Belief, seen: Array) -> Update:
 
 def predictive_check(prior: Belief, seen: Array) -> tuple[Floats, float]:
     """The partners that `prior` expects of each actor, and its log loss on the graph seen."""
-    return _as_forecast(prior.moments(prior.mean), prior, seen)
+    prior = prior.split(seen)
+    return _as_forecast(_posterior(prior, seen)(prior.mean))
 
 
-def _as_forecast(moments: Moments, prior: Belief, seen: Array) -> tuple[Floats, float]:
-    of_actor, actors = prior.groups.of_actor, seen.shape[1]
-    log_likelihood = np.vdot(seen, prior.mean.take(of_actor, axis=1)) - moments.normaliser
-    return moments.partners.take(of_actor, axis=1), -float(log_likelihood) / (actors * (actors - 1))
+def _posterior(prior: Belief, seen: Array) -> Callable[[Floats], Posterior]:
+    return partial(Posterior, prior, seen.take(prior.groups.member, axis=1).astype(float))
+
+
+def _as_forecast(at_prediction: Posterior) -> tuple[Floats, float]:
+    of_actor = at_prediction.prior.groups.of_actor
+    pairs = len(of_actor) * (len(of_actor) - 1)
+    return at_prediction.moments.partners.take(of_actor, axis=1), -at_prediction.objective / pairs

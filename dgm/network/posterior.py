@@ -46,10 +46,13 @@ class Posterior:
     def __init__(self, prior: Belief, degrees: Array, state: Floats) -> None:
         self.prior, self.degrees, self.state = prior, degrees, state
         self.moments = prior.moments(state)
-        moved = state - prior.mean
-        self._pull = prior.information.precision_times(moved)
-        log_likelihood = np.vdot(degrees * prior.groups.sizes, state) - self.moments.normaliser
-        self.objective = float(log_likelihood - np.vdot(moved, self._pull) / 2)
+        self._moved = state - prior.mean
+        self._pull = self._moved if state is prior.mean else prior.information.precision_times(self._moved)
+
+    @cached_property
+    def objective(self) -> float:
+        log_likelihood = np.vdot(self.degrees * self.prior.groups.sizes, self.state) - self.moments.normaliser
+        return float(log_likelihood - np.vdot(self._moved, self._pull) / 2)
 
     @cached_property
     def information(self) -> Information:
@@ -66,7 +69,7 @@ class Posterior:
         return self.covariance.times(residual - self._pull)
 
     def length(self, step: Floats) -> float:
-        return float(np.abs(step).max())
+        return float(np.abs(step).max())  # the linear predictor moves by at most twice this
 
 
 def first_guess(evaluate: Callable[[Floats], Posterior], predicted: Posterior) -> Posterior:

@@ -41,7 +41,8 @@ class Information(NamedTuple):
         return Information(weights, weights.sums(self.sizes), self.sizes, self.actors)
 
     def scaled(self, factor: float) -> "Information":
-        return Information(self.weights.scaled(factor), self.sums * factor, self.sizes, self.actors)
+        # The sums are taken afresh, so that they match whatever the back end has rounded off.
+        return self.of(self.weights.faded(factor, np.sqrt(self.sizes / (self.sums + EFFECT_PRECISION))))
 
     def plus(self, other: "Information") -> "Information":
         return Information(self.weights.plus(other.weights), self.sums + other.sums, self.sizes, self.actors)
