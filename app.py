@@ -7,5 +7,5 @@ from dgm.web.app import create_app
 
 if __name__ == "__main__":
     main(["serve", *sys.argv[1:]])
-else:
+elif __name__ != "__mp_main__":  # as which a helper process imports this file
     server = create_app().server

@@ -8,6 +8,7 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
   let size = null;
   let timer = null;
   let patience = PATIENCE_MS;
+  let awaited = null; // the job behind the request in hand
 
   dgm.setProps = (id, props) => window.dash_clientside.set_props(id, props);
   dgm.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`dgm:${name}`, { detail }));
@@ -35,7 +36,22 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
     else bar.removeAttribute("value");
   };
 
+  const letGo = () => {
+    if (awaited) navigator.sendBeacon("cancel", awaited);
+    awaited = null;
+  };
+
+  // Back to the last view that was drawn; without one, to the data set's first.
+  dgm.actions = Object.assign(dgm.actions ?? {}, {
+    cancel() {
+      const data = new URLSearchParams(location.search).get("data") ?? "";
+      const candidates = [dgm.shown?.asked, `?${new URLSearchParams({ data })}`, "?", "?data=simulated"];
+      dgm.open(candidates.find((query) => query && query !== location.search));
+    },
+  });
+
   dgm.ask = (options = {}) => {
+    if (!options.polling) letGo();
     dress();
     if (!(size = measure())) return;
     document.body.classList.add("busy");
@@ -88,10 +104,12 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
         clearTimeout(timer);
         patience = PATIENCE_MS;
         if (shown.pending) {
+          awaited = shown.pending.key;
           wait(shown.pending.activity, shown.pending.share);
           timer = setTimeout(() => dgm.ask({ polling: true }), POLL_MS);
           return;
         }
+        awaited = null;
         // A link with a mistake stays as it came, so that reloading shows the same notice.
         if (shown.exact) history.replaceState(null, "", shown.query);
         const before = dgm.shown;
@@ -104,6 +122,7 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
   });
 
   window.addEventListener("popstate", () => dgm.ask());
+  window.addEventListener("pagehide", letGo);
   dress();
 
   let settling = null;

@@ -203,6 +203,23 @@ def fetch(names: tuple[str, ...]) -> None:
         click.echo(series.fetch(name))
 
 
+@cli.command()
+@click.option("--lane", "lanes", type=click.Choice(["medium", "long"]), multiple=True, help="Default: both.")
+@click.option("--concurrency", type=click.IntRange(1), default=2, help="Fits at a time.")
+def worker(lanes: tuple[str, ...], concurrency: int) -> None:
+    """Run fits for the servers that share DGM_REDIS_URL."""
+    from dgm.web.backend.caches import redis_url
+    from dgm.web.backend.team import celery_app
+
+    if not (url := redis_url()):
+        raise click.UsageError("set DGM_REDIS_URL; without Redis, dgm serve runs its fits itself")
+    queues = ",".join(f"dgm-{lane}" for lane in lanes or ("medium", "long"))
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    celery_app(url).worker_main(
+        ["worker", "--queues", queues, "--concurrency", str(concurrency), "--loglevel", "INFO", *alone]
+    )
+
+
 def _settings(options: dict[str, Any], usual_period: str) -> Settings:
     """Takes the model's options out of `options`."""
     return Settings(

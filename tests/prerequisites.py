@@ -44,6 +44,8 @@ def install_system_package(name):
 
 
 def main():
+    if not shutil.which("redis-server"):
+        install_system_package("redis-server" if shutil.which("apt-get") else "redis")
     with sync_playwright() as playwright:
         if not find_chromium(playwright):
             subprocess.run(

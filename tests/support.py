@@ -4,17 +4,20 @@ import functools
 import http.server
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+import redis
+import requests
 
 from dgm.events.actors import Actor
 from dgm.events.kinds import CAMEO
@@ -111,3 +114,89 @@ def random_graphs(seed, actors, periods, density=-2.0, spread=1.0):
     sender, receiver = effects + 0.15 * random.standard_normal((2, periods, actors)).cumsum(axis=1)
     odds = np.exp(density + sender[:, :, None] + receiver[:, None, :])
     return (random.random(odds.shape) < odds / (1 + odds)) & ~np.eye(actors, dtype=bool)
+
+
+@contextmanager
+def running(*command, **environment):
+    """A process in a group of its own, which ends with the block."""
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def redis_server(port):
+    with running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""):
+        client = redis.Redis(port=port)
+
+        def is_up():
+            with suppress(redis.ConnectionError):
+                return client.ping()
+
+        wait_until(is_up)
+        yield client
+
+
+class Visitor:
+    """Asks a server for pages as the browser does."""
+
+    def __init__(self, url):
+        self.url, self.session = url, requests.Session()
+        self.session.trust_env = False
+        callbacks = self.session.get(url + "_dash-dependencies").json()
+        self._output = next(
+            callback["output"] for callback in callbacks if callback["inputs"][0]["id"] == "request"
+        )
+        self._drawn = None
+
+    def body(self, query, **more):
+        outputs = [
+            dict(zip(("id", "property"), one.split("."), strict=True))
+            for one in self._output.strip(".").split("...")
+        ]
+        return {
+            "output": self._output,
+            "outputs": outputs,
+            "inputs": [
+                {
+                    "id": "request",
+                    "property": "data",
+                    "value": {"query": query, "width": 910, "height": 520, **more},
+                }
+            ],
+            "state": [{"id": "drawn", "property": "data", "value": self._drawn}],
+            "changedPropIds": ["request.data"],
+        }
+
+    def ask(self, query, **more):
+        response = self.session.post(
+            self.url + "_dash-update-component", json=self.body(query, **more), timeout=60
+        )
+        response.raise_for_status()
+        parts = {
+            name: next(iter(properties.values())) for name, properties in response.json()["response"].items()
+        }
+        self._drawn = parts.get("drawn", self._drawn)
+        return parts
+
+    def pending(self, query):
+        return self.ask(query, polling=True)["shown"].get("pending")
+
+    def page(self, query, seconds=120, **more):
+        parts = self.ask(query, **more)
+        deadline = time.monotonic() + seconds
+        while "pending" in parts["shown"]:
+            assert time.monotonic() < deadline, parts["shown"]
+            time.sleep(0.05)
+            parts = self.ask(query, polling=True, **more)
+        return parts

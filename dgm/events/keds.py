@@ -35,9 +35,17 @@ def read_series(name: str, level: str | None) -> Rows:
     )
 
 
+def is_decoded(name: str) -> bool:
+    return _kept(SERIES[name].sha256).exists()
+
+
+def _kept(checksum: str) -> Path:
+    return folders.home() / "decoded" / f"{checksum}.npz"
+
+
 def _decoded(path: Path, checksum: str) -> dict[str, Array]:
     """Parsing R's format takes seconds, so the arrays are kept beside the cache."""
-    kept = folders.home() / "decoded" / f"{checksum}.npz"
+    kept = _kept(checksum)
     # Whatever is wrong with the copy (a zip carries checksums), the original is at hand.
     with suppress(Exception), kept.open("rb") as file, np.load(file) as arrays:
         return dict(arrays)

@@ -69,7 +69,9 @@ def simulate(
         kind=random.integers(len(CAMEO), size=len(source), dtype=np.int16),
         labels=[Actor(name, name) for name in _names(actors)],
         kinds=CAMEO,
-        origin=Origin(TITLE, "invented actors, drawn from the model", "name", ("name",), simulated=True),
+        origin=Origin(
+            TITLE, "invented actors, drawn from the model", "name", ("name",), simulated=True, period="month"
+        ),
     )
     planted = tuple(period for period in breaks if period < periods)
     return Simulation(rows, effects[0], effects[1], np.full(periods, density), planted)

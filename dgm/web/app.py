@@ -1,15 +1,16 @@
 """Builds the Dash app."""
 
+import os
 from collections.abc import Sequence
 
 from dash import Dash
 from flask import Flask
-from flask_caching import Cache
 
 from dgm import folders
-from dgm.events.reading.options import Options, megabytes
+from dgm.events.reading.options import Options
 from dgm.web import delivery, downloads
 from dgm.web.access import Access
+from dgm.web.backend.caches import open_cache
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
 from dgm.web.backend.shelf import Shelf
@@ -26,20 +27,15 @@ def create_app(
     server = Flask("dgm", static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST  # uploads raise it for themselves
     access.install(server)
-    cache = Cache(
-        server,
-        with_jinja2_ext=False,
-        config={
-            "CACHE_TYPE": "dgm.web.backend.disk.BoundedDiskCache",
-            "CACHE_DIR": str(folders.private("cache")),
-            "CACHE_MAX_BYTES": megabytes("DGM_CACHE_MB", 8192),
-        },
-    )
-    backend = Backend(Catalogue(sources, options), Shelf(server.extensions["cache"][cache]))
+    backend = Backend(Catalogue(sources, options), Shelf(open_cache(server)))
     server.extensions |= {"dgm": backend, "dgm.access": access}
     app = Dash(
         server=server,  # type: ignore[arg-type]
         title="dgm",
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=f"/{prefix}/"
+        if (prefix := os.environ.get("DGM_URL_PREFIX", "").strip("/"))
+        else "/",
         update_title=None,
         assets_folder=str(folders.ASSETS),
         index_string=layout.INDEX,

@@ -3,7 +3,6 @@
 import logging
 import sys
 import webbrowser
-from contextlib import suppress
 from dataclasses import replace
 
 from dash import Dash
@@ -12,7 +11,6 @@ from waitress.server import create_server
 from dgm.errors import InputError
 from dgm.settings import Settings
 from dgm.web.app import MAX_REQUEST
-from dgm.web.backend.jobs import PendingError
 from dgm.web.scene import open_data
 from dgm.web.uploads import store
 from dgm.web.view import View
@@ -26,11 +24,9 @@ def open_on(app: Dash, settings: Settings, period: str | None) -> None:
     if not backend.catalogue.serves_files:
         view = replace(view, since=options.since, until=options.until)
     backend.catalogue.opening_query = view.query()
-    while backend.catalogue.serves_files:
-        with suppress(PendingError):
-            for note in open_data(view, backend, [])[1].events.notes:
-                print(f"dgm: {note}", file=sys.stderr)
-            return
+    if backend.catalogue.serves_files:
+        for note in backend.wait_for(lambda: open_data(view, backend, []))[1].events.notes:
+            print(f"dgm: {note}", file=sys.stderr)
 
 
 def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> None:
@@ -44,6 +40,8 @@ def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> Non
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST
             + store.max_upload() * (app.server.extensions["dgm.access"].uploads is not False),
+            connection_limit=1000,  # a browser keeps up to six open
+            url_prefix=app.config.requests_pathname_prefix.rstrip("/"),
             clear_untrusted_proxy_headers=False,  # they only ever take rights away: see Access
         )
     except (OSError, ValueError) as error:
@@ -52,7 +50,7 @@ def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> Non
         ) from None
     port = getattr(server, "effective_port", port)
     shown = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
-    address = f"http://{shown}:{port}/"
+    address = f"http://{shown}:{port}{app.config.requests_pathname_prefix}"
     print(f"dgm is serving {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
     if open_browser:
         webbrowser.open(address)

@@ -1,13 +1,14 @@
 import pytest
 
 from dgm.web.app import create_app
-from dgm.web.backend.service import Backend
+from dgm.web.backend import service
 
 
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
     """Results, not progress reports."""
-    monkeypatch.setattr(Backend, "patience", 120)
+    monkeypatch.setattr(service, "PATIENCE_SECONDS", 120)
+    service._patience.set(120)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def fits(monkeypatch):
 
 
 def path_of(backend, query="?data=simulated"):
-    return backend.attempt(lambda: resolve(query, backend).estimates.by_actor[3]["effect"])
+    return backend.wait_for(lambda: resolve(query, backend).estimates.by_actor[3]["effect"])
 
 
 def test_simultaneous_requests_fit_once(new_backend, fits):

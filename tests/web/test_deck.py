@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,7 +30,7 @@ def test_limits_are_said(app):
 
 def test_every_slide_of_the_story_resolves(backend, keds):
     for number in range(1, len(deck.decode("story")) + 1):
-        assert resolve(f"?deck=story&slide={number}", backend).notices == []
+        assert backend.wait_for(partial(resolve, f"?deck=story&slide={number}", backend)).notices == []
 
 
 def test_the_storys_captions_claim_what_the_data_show(casia):

@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgm.web.backend.disk import BoundedDiskCache
+from dgm.web.backend.caches import DiskCache
 from dgm.web.backend.shelf import LostSliceError, Shelf
 
 ROWS = np.arange(600.0).reshape(100, 6)
 
 
 def shelf_at(folder, max_bytes=10**6):
-    return Shelf(BoundedDiskCache(str(folder), max_bytes), slice_bytes=350)
+    return Shelf(DiskCache(folder, max_bytes), slice_bytes=350)
 
 
 @pytest.fixture

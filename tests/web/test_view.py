@@ -17,7 +17,7 @@ def test_any_name_survives_the_url(actors, code):
 
 def test_the_documented_link_is_its_own_shortest_form(backend, keds):
     link = "?data=casia&actor=KON&actor=KOS&from=1992-01&to=1995-12"
-    scene = resolve(link, backend)
+    scene = backend.wait_for(lambda: resolve(link, backend))
     assert (scene.view.query(), scene.notices) == (link, [])
     assert list(scene.colours.values()) == ["red", "blue"]
 

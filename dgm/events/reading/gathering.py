@@ -182,5 +182,11 @@ def _note(
             .otherwise(note)
         )
     if columns.layout.comment_source:
-        note = pl.when(text[columns.source].str.strip_chars().str.to_uppercase() == columns.layout.comment_source).then(REMARK).otherwise(note)
+        note = (
+            pl.when(
+                text[columns.source].str.strip_chars().str.to_uppercase() == columns.layout.comment_source
+            )
+            .then(REMARK)
+            .otherwise(note)
+        )
     return note

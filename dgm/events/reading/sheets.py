@@ -1,5 +1,6 @@
 """Every format as the same thing: a sheet, with first rows to look at and columns to read."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from dgm.events.reading.options import MAX_ROWS
 
 HEAD_ROWS = 200
 BATCH_ROWS = 250_000
+_NOT_A_NUMBER = r'(":\s*)(?:NaN|-?Infinity)(\s*[,}])'  # Python writes these, though JSON has none
 
 
 class Row(NamedTuple):
@@ -106,7 +108,7 @@ def json_lines(file: File) -> Sheet:
 
     def read(columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
         # Field by field, so that one broken line is a skipped row and not the end of the file.
-        text = pl.col("text")
+        text = pl.col("text").str.replace_all(_NOT_A_NUMBER, "${1}null${2}")
         fields = [
             text.str.json_path_match(f"$[{orjson.dumps(names[at]).decode()}]").alias(f"c{at}")
             for at in columns
@@ -123,7 +125,7 @@ def json_lines(file: File) -> Sheet:
 
 def _record(line: str) -> dict[str, Any] | None:
     try:
-        record = orjson.loads(line)
+        record = orjson.loads(re.sub(_NOT_A_NUMBER, r"\1null\2", line))
     except orjson.JSONDecodeError:
         return None
     return record if isinstance(record, dict) else None

@@ -96,7 +96,10 @@ def _delimiter(lines: list[str]) -> str:
     common = [mark for mark in "\t,;|" if sum(mark in line for line in bare) > len(lines) / 4]
     if not common or all(re.fullmatch(r"[\d\s.+-]*", line) and " " in line.strip() for line in lines):
         return " "
-    if len({len(line.split()) for line in bare[-max(len(bare) - 1, 2) :]}) == 1 and len(bare[-1].split()) >= 3:
+    if (
+        len({len(line.split()) for line in bare[-max(len(bare) - 1, 2) :]}) == 1
+        and len(bare[-1].split()) >= 3
+    ):
         common.append(" ")
     if len(common) == 1:
         return common[0]

@@ -1,6 +1,9 @@
 """What the page asks for. Each call gives a result, or raises PendingError while it is computed."""
 
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -10,16 +13,16 @@ from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import NetworkMap
 from dgm.settings import Settings
 from dgm.web.backend.catalogue import Catalogue
-from dgm.web.backend.jobs import Jobs
+from dgm.web.backend.jobs import Jobs, PendingError
 from dgm.web.backend.shelf import LostSliceError, Shelf
 from dgm.web.backend.tasks import Source, Task
 
 T = TypeVar("T")
+PATIENCE_SECONDS = 0.3
+_patience = ContextVar("patience", default=PATIENCE_SECONDS)
 
 
 class Backend:
-    patience = 0.4  # seconds that a request waits before it reports progress instead
-
     def __init__(self, catalogue: Catalogue, shelf: Shelf) -> None:
         self.catalogue, self.shelf, self.jobs = catalogue, shelf, Jobs(shelf)
 
@@ -45,18 +48,32 @@ class Backend:
     def map(self, source: Source, settings: Settings) -> NetworkMap:
         return cast(NetworkMap, self._result(Task("map", source, _of_graphs(settings))))
 
-    def attempt(self, draw: Callable[[], T]) -> T:
-        """A slice may turn out lost halfway through drawing; the next attempt recomputes its result."""
+    def attempt(self, draw: Callable[[], T], *, polling: bool = False) -> T:
+        """A request waits a moment for quick work; one that is only polling does not hold its thread.
+
+        A slice may turn out lost halfway through drawing, and the next attempt recomputes its result.
+        """
+        _patience.set(0 if polling else PATIENCE_SECONDS)
         for _ in range(5):
-            try:
+            with suppress(LostSliceError):
                 return draw()
-            except LostSliceError:
-                continue
         return draw()
 
+    def wait_for(self, draw: Callable[[], T]) -> T:
+        """For callers that have no page to show progress on."""
+        while True:
+            try:
+                return self.attempt(draw)
+            except PendingError:
+                time.sleep(0.05)
+
     def _result(self, task: Task) -> Any:
-        result = self.shelf.get(task.key)
-        return self.jobs.result(task, self.patience) if result is None else result
+        if (result := self.shelf.get(task.key)) is None:
+            events = None if task.settings is None else self.log(task.source).events
+            self.jobs.start(task, task.lane(events), _patience.get())
+            if (result := self.shelf.get(task.key)) is None:  # given up, or lost again at once
+                raise PendingError(task, None)
+        return result
 
 
 def _of_graphs(settings: Settings) -> Settings:

@@ -11,7 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from dgm.arrays import Array
-from dgm.web.backend.disk import BoundedDiskCache
+from dgm.web.backend.caches import DiskCache, SharedCache
 
 SLICE_BYTES = 256 * 1024
 _MEMORY_BYTES = 256 * 1024**2
@@ -23,18 +23,17 @@ class LostSliceError(Exception):
 
 
 class Shelf:
-    def __init__(self, cache: BoundedDiskCache, slice_bytes: int = SLICE_BYTES) -> None:
+    def __init__(self, cache: DiskCache | SharedCache, slice_bytes: int = SLICE_BYTES) -> None:
         self.cache = cache
         self._slice_bytes = slice_bytes
         self._recent: LRUCache[str, tuple[Any, int]] = LRUCache(_MEMORY_BYTES, lambda entry: entry[1])
-        self._unstored: LRUCache[str, Any] = LRUCache(8)  # results that the cache would not take
+        self._unstored: LRUCache[str, Any] = LRUCache(12)  # results that the cache would not take
         self._lock = threading.Lock()
 
     def get(self, key: str) -> Any:
         """The result, with its large arrays as `Sliced`; None if it is missing or damaged."""
-        with self._lock:
-            if key in self._unstored:
-                return self._unstored[key]
+        if (result := self.unstored(key)) is not None:
+            return result
         if (result := self._recall(key)) is None and (head := self._read(key)) is not None:
             unpickler = pickle.Unpickler(io.BytesIO(head))
             unpickler.persistent_load = lambda spec: Sliced(self, key, *spec)  # type: ignore[method-assign]
@@ -48,6 +47,8 @@ class Shelf:
         writing = f"{key}/{secrets.token_hex(4)}"
 
         def set_aside(value: Any) -> Any:
+            if isinstance(value, Sliced):
+                value = value[:]
             if not isinstance(value, np.ndarray) or value.nbytes <= self._slice_bytes:
                 return None
             name, rows = f"{writing}/{len(slices)}", max(self._slice_bytes * len(value) // value.nbytes, 1)
@@ -68,8 +69,19 @@ class Shelf:
             and self._write(key, head.getvalue())  # last, so that a result is never seen half written
         )
         if not stored:
-            with self._lock:
-                self._unstored[key] = result
+            for name in slices:
+                self.cache.delete(name)
+            self.cache.tidy()
+            self.hold(key, result)
+
+    def hold(self, key: str, result: Any) -> None:
+        """Keep in memory what the cache would not take."""
+        with self._lock:
+            self._unstored[key] = result
+
+    def unstored(self, key: str) -> Any:
+        with self._lock:
+            return self._unstored.get(key)
 
     def forget(self, key: str) -> None:
         with self._lock:
@@ -124,6 +136,10 @@ class Sliced:
 
     def __len__(self) -> int:
         return self.shape[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent to another process, it is a plain array."""
+        return np.asarray, (self[:],)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, int | np.integer):

@@ -11,13 +11,17 @@ from dgm.analysis.estimates import MODEL_VERSION, Progress, estimate
 from dgm.analysis.forecasts import forecast
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import network_map
+from dgm.events.keds import is_decoded
 from dgm.events.loading import load, load_files
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import Options
+from dgm.events.series import SERIES, on_disk
 from dgm.events.table import Events
 from dgm.settings import Settings
+from dgm.timeline import Timeline
 
 Kind = Literal["events", "estimates", "history", "map", "forecasts"]
+Lane = Literal["quick", "medium", "long"]
 
 _WORK: dict[Kind, Callable[[Events, Settings, Progress], Any]] = {
     "estimates": estimate,
@@ -54,6 +58,31 @@ class Task:
         """The same in every process: only short strings and numbers go into the repr."""
         digest = hashlib.sha256(repr((MODEL_VERSION, _tables_hash(), self)).encode()).hexdigest()
         return f"{self.source.name[:40]}.{digest}"
+
+    def lane(self, events: Events | None) -> Lane:
+        """By a rough guess at the seconds that it will take. `events` are needed for all but reading them."""
+        if self.settings is None or events is None:
+            seconds = self._seconds_to_read()
+        else:
+            actors, periods = len(events.actors), Timeline.spanning(*events.span, self.settings.period).count
+            seconds = len(events) * 2e-7
+            if self.kind in ("estimates", "forecasts"):
+                seconds += periods * (5e-4 + min(actors**2 * 6e-8, 5e-3 + actors * 3e-6))
+                seconds += periods * (
+                    actors**3 * 2e-9 * self.settings.smooth + actors**2 * 8e-7 * (self.kind == "forecasts")
+                )
+        return "quick" if seconds < 1.2 else "medium" if seconds < 20 else "long"
+
+    def _seconds_to_read(self) -> float:
+        if (name := self.source.name) in SERIES:
+            return 0 if is_decoded(name) or (name == "casia" and on_disk(name)) else 5  # CASIA is small
+        # Anything but plain text may hold many times its size.
+        plain = (".csv", ".tsv", ".tab", ".txt")
+        return sum(
+            file.path.stat().st_size * (1e-7 if file.suffix in plain else 3e-6)
+            for file in self.source.files
+            if file.path.exists()
+        )
 
     def compute(self, result_of: Callable[["Task"], Any], progress: Progress) -> Any:
         source = self.source

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import flask
 from dash import ClientsideFunction, Dash, Input, Output, State, no_update
 
 from dgm.errors import DgmError
@@ -46,13 +47,23 @@ def register(app: Dash, backend: Backend) -> None:
             prevent_initial_call=True,
         )
 
+    @app.server.post("/cancel")  # type: ignore[untyped-decorator]
+    def cancel() -> str:
+        """The job goes on if anyone else is waiting for it."""
+        backend.jobs.cancel(flask.request.get_data(as_text=True)[:200])
+        return ""
+
 
 def draw(backend: Backend, request: dict[str, Any], drawn: dict[str, str]) -> dict[str, Any]:
     query = str(request["query"])
     try:
-        page = backend.attempt(lambda: _page(resolve(query, backend), request, drawn))
+        page = backend.attempt(
+            lambda: _page(resolve(query, backend), request, drawn), polling=bool(request.get("polling"))
+        )
     except PendingError as pending:
-        page = {"shown": {"pending": {"activity": pending.activity, "share": pending.share}}}
+        page = {
+            "shown": {"pending": {"activity": pending.activity, "share": pending.share, "key": pending.key}}
+        }
     except DgmError as error:
         view = View.parse(query)[0]
         page = dict.fromkeys(_PARTS) | {"figure": BLANK, "drawn": {}, "shown": status.of_failure(query, view)}

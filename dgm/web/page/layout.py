@@ -99,6 +99,7 @@ def _figure() -> Component:
     progress = [
         html.Span(id="activity"),
         html.Progress(id="progress", max="1", **attributes(aria_labelledby="activity")),
+        action("Cancel", "cancel", "button small"),
     ]
     slider = [
         action("Play", "play", "button small", id="play"),
