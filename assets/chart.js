@@ -8,32 +8,37 @@ dgm.actions = dgm.actions ?? {};
 
   const exploring = () => !document.documentElement.matches(".deck");
 
-  // Callbacks on the graph's events. Each clears its event, so that the same one can happen twice.
-  const on = (handle) => (event) => {
-    if (event) handle(event);
-    return null;
+  const loaded = new Promise((resolve) => (window.Plotly ? resolve() : document.getElementById("plotly").addEventListener("load", resolve)));
+  let wired = false;
+
+  // Each figure says in layout.meta what a click means.
+  const wire = (chart) => {
+    wired = true;
+    chart.on("plotly_click", ({ points: [point] }) => {
+      const { click, codes } = chart.layout.meta ?? {};
+      if (!exploring()) return;
+      if (click === "period") explain(point.x);
+      else if (click === "row") dgm.showActor(codes[point.y]);
+      else if (click === "point") dgm.toggleActor(point.id);
+    });
+    chart.on("plotly_clickannotation", ({ annotation }) => exploring() && explain(annotation.x));
+    chart.on("plotly_relayout", (layout) => {
+      const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
+      // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.
+      if (from || layout["xaxis.autorange"]) dgm.change({ from, to }, { replace: true, afresh: true });
+    });
   };
-  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
-    chart: {
-      // Each figure says in layout.meta what a click means.
-      clickData: on(({ points: [point] }) => {
-        const { click, codes } = document.querySelector("#chart .js-plotly-plot").layout.meta ?? {};
-        if (!exploring()) return;
-        if (click === "period") explain(point.x);
-        else if (click === "row") dgm.showActor(codes[point.y]);
-        else if (click === "point") dgm.toggleActor(point.id);
-      }),
-      clickAnnotationData: on(({ annotation }) => exploring() && explain(annotation.x)),
-      relayoutData: on((layout) => {
-        const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
-        // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.
-        if (from || layout["xaxis.autorange"]) dgm.change({ from, to }, { replace: true, afresh: true });
-      }),
-    },
-  });
+
+  dgm.plotlyLoaded = loaded;
+  dgm.plot = ({ data, layout, config }, size) => {
+    const chart = document.getElementById("chart");
+    Plotly.react(chart, data, { ...layout, ...size }, config);
+    if (!wired) wire(chart);
+  };
+
   document.addEventListener("click", ({ target }) => {
-    const chart = target.closest("#chart .js-plotly-plot");
-    const label = chart?.layout.meta?.click === "row" && target.closest(".ytick");
+    const chart = target.closest("#chart");
+    const label = chart?.layout?.meta?.click === "row" && target.closest(".ytick");
     if (label) dgm.showActor(chart.layout.meta.codes[[...chart.querySelectorAll(".ytick")].indexOf(label)]);
   });
 

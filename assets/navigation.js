@@ -3,11 +3,15 @@
 window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
 (() => {
   const POLL_MS = 120;
-  const PATIENCE_MS = 6000;
-  let serial = 0;
+  const PROMPT_MS = 50;
+  const STALE_MS = 250;
+  const RETRY_MS = 1500;
+  let request = null; // the one in hand; an answer to any other is dropped
   let size = null;
+  let drawn = {};
   let timer = null;
-  let patience = PATIENCE_MS;
+  let fading = null;
+  const parts = {};
   let awaited = null; // the job behind the request in hand
 
   dgm.setProps = (id, props) => window.dash_clientside.set_props(id, props);
@@ -50,19 +54,62 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
     },
   });
 
-  dgm.ask = (options = {}) => {
-    if (!options.polling) letGo();
+  const afterPaint = () => new Promise((resume) => (document.hidden ? resume() : requestAnimationFrame(() => setTimeout(resume))));
+
+  // The chart and its words are painted first; the parts that Dash renders follow a frame later.
+  const show = async (page, own) => {
+    const { shown } = page;
+    clearTimeout(fading);
+    awaited = fading = null;
+    // A link with a mistake stays as it came, so that reloading shows the same notice.
+    if (shown.exact && shown.query !== location.search) history.replaceState(null, "", shown.query);
+    const before = dgm.shown;
+    dgm.shown = { ...shown, asked: location.search };
+    document.body.className = ["settling", ...Object.keys(shown.flags).filter((flag) => shown.flags[flag])].join(" ");
+    for (const [id, text] of Object.entries(page.texts)) dgm.write(id, text);
+    if (page.figure) dgm.plot(page.figure, size);
+    drawn = page.drawn;
+    await afterPaint();
+    for (const [id, children] of Object.entries(page.parts)) {
+      const text = JSON.stringify(children);
+      if (text !== parts[id]) dgm.setProps(id, { children });
+      parts[id] = text;
+    }
+    if (own !== request) return;
+    document.title = shown.title;
+    dgm.announce("shown", before);
+    await afterPaint();
+    if (own === request && !followSize()) document.body.classList.remove("settling");
+  };
+
+  dgm.ask = async ({ polling = false, afresh = false } = {}) => {
+    if (!polling) letGo();
     dress();
     if (!(size = measure())) return;
-    document.body.classList.add("busy");
-    dgm.setProps("request", { data: { query: location.search, ...size, ...options, serial: ++serial } });
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      patience = Math.min(patience * 1.5, 60000);
-      wait("Waiting for the server");
-      dgm.ask(options);
-    }, patience);
-    dgm.announce("asked");
+    request?.abort();
+    const own = (request = new AbortController());
+    if (afresh) drawn = {};
+    const body = JSON.stringify({ query: location.search, ...size, drawn, polling });
+    const answer = fetch("view", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal: own.signal });
+    document.body.classList.add("busy");
+    // Not at once: an answer that comes promptly should not make the chart blink.
+    fading ??= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
+    // The controls answer the click themselves only if the chart is not about to: one repaint is quicker than two.
+    setTimeout(() => own === request && document.body.matches(".busy") && dgm.announce("asked"), PROMPT_MS);
+    let page;
+    try {
+      const response = await answer;
+      page = response.ok ? await response.json() : { trouble: `The server answered ${response.status}; trying again` };
+    } catch {
+      page = { trouble: "Waiting for the server" };
+    }
+    if (page.figure) await dgm.plotlyLoaded;
+    if (own !== request) return;
+    if (page.shown) return show(page, own);
+    awaited = page.pending?.key;
+    wait(page.trouble ?? page.pending.activity, page.pending?.share);
+    timer = setTimeout(() => dgm.ask({ polling: true }), page.trouble ? RETRY_MS : POLL_MS);
   };
 
   dgm.open = (query, { replace = false, afresh = false } = {}) => {
@@ -93,33 +140,10 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
 
   const followSize = () => {
     const now = measure();
-    if (size && Math.abs(size.width - now.width) + Math.abs(size.height - now.height) < 8) return;
-    dgm.ask();
+    const moved = !size || Math.abs(size.width - now.width) + Math.abs(size.height - now.height) > 3;
+    if (moved) dgm.ask();
+    return moved;
   };
-
-  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
-    dgm: {
-      shown(shown) {
-        if (shown.serial !== serial) return; // a newer request is on its way
-        clearTimeout(timer);
-        patience = PATIENCE_MS;
-        if (shown.pending) {
-          awaited = shown.pending.key;
-          wait(shown.pending.activity, shown.pending.share);
-          timer = setTimeout(() => dgm.ask({ polling: true }), POLL_MS);
-          return;
-        }
-        awaited = null;
-        // A link with a mistake stays as it came, so that reloading shows the same notice.
-        if (shown.exact) history.replaceState(null, "", shown.query);
-        const before = dgm.shown;
-        dgm.shown = { ...shown, asked: location.search };
-        document.title = shown.title;
-        document.body.className = Object.keys(shown.flags).filter((flag) => shown.flags[flag]).join(" ");
-        dgm.announce("shown", before);
-      },
-    },
-  });
 
   window.addEventListener("popstate", () => dgm.ask());
   window.addEventListener("pagehide", letGo);

@@ -51,7 +51,7 @@ def wait_until(condition, seconds=60):
 
 
 @contextmanager
-def serving(*arguments, command=(*DGM, "serve"), cwd=ROOT, port=0, **environment):
+def serving(*arguments, command=(*DGM, "serve"), cwd=ROOT, port=0, seconds=60, **environment):
     """A real server process; its address is `.url`."""
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
         process = subprocess.Popen(
@@ -67,7 +67,7 @@ def serving(*arguments, command=(*DGM, "serve"), cwd=ROOT, port=0, **environment
             return re.search(r"serving (http://\S+/)", process.log())
 
         try:
-            process.url = wait_until(address)[1]
+            process.url = wait_until(address, seconds)[1]
             yield process
         finally:
             process.terminate()
@@ -153,50 +153,25 @@ class Visitor:
     def __init__(self, url):
         self.url, self.session = url, requests.Session()
         self.session.trust_env = False
-        callbacks = self.session.get(url + "_dash-dependencies").json()
-        self._output = next(
-            callback["output"] for callback in callbacks if callback["inputs"][0]["id"] == "request"
-        )
-        self._drawn = None
+        self._drawn = {}
 
-    def body(self, query, **more):
-        outputs = [
-            dict(zip(("id", "property"), one.split("."), strict=True))
-            for one in self._output.strip(".").split("...")
-        ]
-        return {
-            "output": self._output,
-            "outputs": outputs,
-            "inputs": [
-                {
-                    "id": "request",
-                    "property": "data",
-                    "value": {"query": query, "width": 910, "height": 520, **more},
-                }
-            ],
-            "state": [{"id": "drawn", "property": "data", "value": self._drawn}],
-            "changedPropIds": ["request.data"],
-        }
+    def body(self, query, *, afresh=False, **more):
+        return {"query": query, "width": 910, "height": 520, "drawn": {} if afresh else self._drawn, **more}
 
     def ask(self, query, **more):
-        response = self.session.post(
-            self.url + "_dash-update-component", json=self.body(query, **more), timeout=60
-        )
+        response = self.session.post(self.url + "view", json=self.body(query, **more), timeout=60)
         response.raise_for_status()
-        parts = {
-            name: next(iter(properties.values())) for name, properties in response.json()["response"].items()
-        }
-        self._drawn = parts.get("drawn", self._drawn)
-        return parts
+        page = response.json()
+        self._drawn = page.get("drawn", self._drawn)
+        return page
 
     def pending(self, query):
-        return self.ask(query, polling=True)["shown"].get("pending")
+        return self.ask(query, polling=True).get("pending")
 
     def page(self, query, seconds=120, **more):
-        parts = self.ask(query, **more)
-        deadline = time.monotonic() + seconds
-        while "pending" in parts["shown"]:
-            assert time.monotonic() < deadline, parts["shown"]
+        page, deadline = self.ask(query, **more), time.monotonic() + seconds
+        while "pending" in page:
+            assert time.monotonic() < deadline, page
             time.sleep(0.05)
-            parts = self.ask(query, polling=True, **more)
-        return parts
+            page = self.ask(query, polling=True, **more)
+        return page

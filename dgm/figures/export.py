@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import orjson
@@ -86,7 +86,7 @@ def offline_html(charts: Sequence[Chart], theme: str = "light") -> str:
         figures.append(
             figure | {"layout": figure["layout"] | {"width": canvas.width, "height": canvas.height}}
         )
-    payload = {"figures": figures, "config": CONFIG | {"responsive": False, "doubleClick": "reset"}}
+    payload = {"figures": figures, "config": CONFIG | {"doubleClick": "reset"}}
     return _template().render(
         charts=charts,
         theme=THEMES[theme],
@@ -99,8 +99,8 @@ def offline_html(charts: Sequence[Chart], theme: str = "light") -> str:
     )
 
 
-def to_json(value: object) -> bytes:
-    return orjson.dumps(value, default=lambda array: array.tolist(), option=orjson.OPT_SERIALIZE_NUMPY)
+def to_json(value: object, plain: Callable[[Any], Any] = lambda array: array.tolist()) -> bytes:
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 @cache

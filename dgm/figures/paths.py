@@ -59,8 +59,9 @@ def paths_figure(
     painter = _Effects(stack, lines) if scale == "effect" else _Partners(stack, lines)
     for role, (panel, (title, verb)) in enumerate(zip(stack.panels, panels, strict=False)):
         traces = [trace for line in lines for trace in painter.backdrop(line, role)]
-        for draw in (painter.rivals, painter.path, painter.flags):
+        for draw in (painter.rivals, painter.path):
             traces += [trace for line in lines for trace in draw(line, role)]
+        traces += painter.flags(lines, role)
         if lines:
             labels = [Label(line.label, line.colour, line.cells[painter.field][-1, role]) for line in lines]
             traces.append(end_labels(labels, stack.time.x[-1], painter.limits, panel.pixels, canvas))
@@ -108,9 +109,17 @@ class _Painter:
         dash = f"{width:.1f}px,{(1.5 + 0.6 * (line.rank % 3)) * width:.1f}px"
         dotted = {"color": line.colour, "width": width * 0.7, "dash": dash}
         named = {"name": as_text(line.name), "hovertemplate": hover + "<extra></extra>"}
-        traces = [self.whole.line(y, np.array(details, dtype=np.float32).T, line=dotted, **named)]
-        if solid := self.where(line.cells["evidence"][:, role] & ~self.stack.totals["gap"]):
-            traces.append(solid.line(y, line={"color": line.colour, "width": width}))
+        known, solid = (
+            line.cells["evidence"][:, role] & ~self.stack.totals["gap"],
+            {"color": line.colour, "width": width},
+        )
+        traces = [
+            self.whole.line(
+                y, np.array(details, dtype=np.float32).T, line=solid if known.all() else dotted, **named
+            )
+        ]
+        if known.any() and not known.all():
+            traces.append(self.where(known).line(y, line=solid))
         return traces
 
     def rivals(self, line: _Line, role: int) -> list[Spec]:
@@ -131,25 +140,28 @@ class _Painter:
             for method, cells in line.rivals.items()
         ]
 
-    def flags(self, line: _Line, role: int) -> list[Spec]:
-        """The actor's own largest surprises, each in the panel that it owes most to."""
-        cells = line.cells
-        large = np.flatnonzero(cells["surprise"] > FLAGGED_SURPRISE)
-        large = large[np.argsort(-cells["surprise"][large])[:_MOST_FLAGS]]
-        large = np.sort(
-            large[surprise(cells["seen"][large], cells["predicted"][large]).argmax(axis=1) == role]
-        )
-        if not len(large):
+    def flags(self, lines: list[_Line], role: int) -> list[Spec]:
+        """Each actor's own largest surprises, in the panel that they owe most to."""
+        flagged = []
+        for line in lines:
+            large = np.flatnonzero(line.cells["surprise"] > FLAGGED_SURPRISE)
+            for at in np.sort(large[np.argsort(-line.cells["surprise"][large])[:_MOST_FLAGS]]).tolist():
+                cell = line.cells[at]
+                if surprise(cell["seen"], cell["predicted"]).argmax() == role:
+                    symbol = (
+                        "triangle-up" if cell["seen"][role] > cell["predicted"][role] else "triangle-down"
+                    )
+                    flagged.append(
+                        (self.stack.time.x[at], round(cell[self.field][role], 4), symbol, line.colour)
+                    )
+        if not flagged:
             return []
-        rose = cells["seen"][large, role] > cells["predicted"][large, role]
-        marker = {
-            "symbol": np.where(rose, "triangle-up", "triangle-down").tolist(),
-            "size": 5.5 * self.width,
-            "color": line.colour,
-            "line": {"color": self.canvas.colours.paper, "width": 1},
-        }
-        points = {"x": self.stack.time.x[large].tolist(), "y": cells[self.field][large, role].round(4)}
-        return [{"name": "surprise", "mode": "markers", "marker": marker, "hoverinfo": "skip", **points}]
+        x, y, symbols, colours = zip(*flagged, strict=True)
+        outline = {"color": self.canvas.colours.paper, "width": 1}
+        marker = {"symbol": symbols, "color": colours, "size": 5.5 * self.width, "line": outline}
+        return [
+            {"name": "surprise", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"}
+        ]
 
 
 class _Effects(_Painter):

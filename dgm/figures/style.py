@@ -18,7 +18,6 @@ CONFIG = {
     "showTips": False,
     "doubleClick": "autosize",
     "showAxisDragHandles": False,
-    "responsive": True,
 }
 BLANK: Figure = {
     "data": [],

@@ -45,7 +45,7 @@ def create_app(
         enable_mcp=False,
     )
     app.layout = layout.page(backend.catalogue)
-    drawing.register(app, backend)
+    drawing.register(server, backend)
     side.register(app, backend)
     your_data.register(app, backend, access)
     routes.register(server, backend, access)

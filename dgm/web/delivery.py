@@ -1,10 +1,14 @@
 """How responses travel: compressed once, and unable to reach any other site."""
 
+from importlib.metadata import version
+from importlib.resources import files
+
 from dash import Dash
 from dash.fingerprint import check_fingerprint
 from flask import Response, request
 from flask_compress import Compress
 
+PLOTLY = f"plotly-{version('plotly')}.js"  # named by its version, so that browsers may keep it
 _POLICY = (
     "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'"
@@ -20,7 +24,7 @@ class _Bundles(dict[str, bytes]):
 
 
 def _bundle_key(_: object) -> str:
-    is_bundle = "/_dash-component-suites/" in request.path
+    is_bundle = request.path.startswith(("/_dash-component-suites/", f"/{PLOTLY}"))
     return str(check_fingerprint(request.path)[0]) if is_bundle else ""
 
 
@@ -34,6 +38,13 @@ def install(app: Dash) -> None:
     )
     Compress(server)
     policy = _POLICY.format(hashes=" ".join(app.csp_hashes()))
+
+    @server.get(f"/{PLOTLY}")  # type: ignore[untyped-decorator]
+    def plotly() -> Response:
+        script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+        return Response(
+            script, mimetype="text/javascript", headers={"Cache-Control": "max-age=31536000, immutable"}
+        )
 
     @server.after_request  # type: ignore[untyped-decorator]
     def protect(response: Response) -> Response:

@@ -1,8 +1,8 @@
 """Driving the page as a person would, and reading what it shows."""
 
 _SETTLED = """() => window.dgm?.shown?.asked === location.search
-    && !document.body.matches('.busy')
-    && !document.querySelector('.dash-graph--pending, [data-dash-is-loading]')"""
+    && !document.body.matches('.busy, .settling')
+    && !document.querySelector('[data-dash-is-loading]')"""
 
 
 def settle(page):
@@ -35,7 +35,7 @@ def lines(page):
 
 def picture(page):
     return page.evaluate(
-        """() => { const chart = document.querySelector('#chart .js-plotly-plot');
+        """() => { const chart = document.querySelector('#chart');
         return JSON.stringify([document.title, chart.data, chart.layout.xaxis.range]); }"""
     )
 

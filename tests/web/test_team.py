@@ -26,7 +26,7 @@ def assert_right():
     }
 
     def assert_right(visitor, query=SLOW):
-        chart = visitor.page(query, afresh=True)["chart"]
+        chart = visitor.page(query, afresh=True)["figure"]
         drawn = next(trace["y"] for trace in chart["data"] if trace.get("name") == "Aldavia")
         assert np.allclose([y for y in drawn if y is not None], expected[query], atol=1e-4)
 
@@ -80,8 +80,8 @@ def test_cancelling_stops_a_fit_unless_another_waits_for_it(tmp_path):
 def test_extreme_settings_are_refused_or_cut_short(tmp_path):
     with serving(DGM_HOME=tmp_path, DGM_FIT_SECONDS=0.5) as server:
         visitor = Visitor(server.url)
-        assert "limit of 50,000" in str(visitor.page("?data=simulated&period=hour")["notices"])
-        assert "longer than the server's limit" in str(visitor.page(SLOW)["remarks"])
+        assert "limit of 50,000" in str(visitor.page("?data=simulated&period=hour")["parts"])
+        assert "longer than the server's limit" in str(visitor.page(SLOW)["parts"])
 
 
 def test_a_killed_server_loses_no_upload_and_leaves_no_helper(tmp_path, assert_right):
@@ -93,7 +93,7 @@ def test_a_killed_server_loses_no_upload_and_leaves_no_helper(tmp_path, assert_r
         wait_until(lambda: not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE)
     with serving(DGM_HOME=tmp_path) as server:
         assert_right(visitor := Visitor(server.url))
-        assert visitor.page(link)["title"].startswith("B: ")
+        assert visitor.page(link)["texts"]["title"].startswith("B: ")
 
 
 @pytest.mark.parametrize("fault", ["unwritable", "full"])
@@ -107,7 +107,7 @@ def test_a_cache_folder_that_takes_nothing(tmp_path, assert_right, fault):
         link = upload(visitor := Visitor(server.url))
         assert_right(visitor, OTHER)
         assert_right(visitor)
-        assert visitor.page(link)["title"].startswith("B: ")
+        assert visitor.page(link)["texts"]["title"].startswith("B: ")
     assert not list(tmp_path.glob("cache/*wz_cache"))
 
 
@@ -152,10 +152,10 @@ def test_redis_goes_away_and_comes_back(team, assert_right):
     team.redis_only.close()
     assert_right(first)
     assert_right(second, OTHER)
-    assert second.page(link)["title"].startswith("B: ")
+    assert second.page(link)["texts"]["title"].startswith("B: ")
 
     redis = team.redis_only.enter_context(redis_server(team.port))
     wait_until(lambda: second.pending(SLOW + "&discount=0.9") and redis.keys("dgm:*/lock"))
     assert not second.page(SLOW + "&discount=0.9")["shown"]["flags"].get("failed")
     first.session.delete(f"{first.url}uploads/{link[6:]}", headers=PAGE)
-    assert "deleted" in str(second.page(link)["remarks"])
+    assert "deleted" in str(second.page(link)["parts"])

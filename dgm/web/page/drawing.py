@@ -1,14 +1,19 @@
-"""The one callback that turns a URL into the page. Parts that have not changed are not sent."""
+"""The one request that turns a URL into the page. Parts that have not changed are not sent.
 
+It is a plain address and not a Dash callback: the renderer would add a third to every wait for a
+chart, and cannot tell the page that a request has failed.
+"""
+
+import gzip
 from dataclasses import replace
 from typing import Any
 
 import flask
-from dash import ClientsideFunction, Dash, Input, Output, State, no_update
+from flask import Flask, Response
 
 from dgm.errors import DgmError
-from dgm.figures.export import Chart
-from dgm.figures.style import BLANK, Canvas
+from dgm.figures.export import Chart, to_json
+from dgm.figures.style import BLANK, CONFIG, Canvas
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
 from dgm.web.page import notices, picker, shortcuts, status
@@ -16,60 +21,47 @@ from dgm.web.page.tabs import TABS
 from dgm.web.scene import Scene, resolve
 from dgm.web.view import View
 
-_PARTS = ("title", "subtitle", "credit", "notices", "remarks", "shortcuts", "chosen", "above", "below")
-_OUTPUTS = {name: Output(name, "children") for name in _PARTS} | {
-    "figure": Output("chart", "figure"),
-    "drawn": Output("drawn", "data"),
-    "shown": Output("shown", "data"),
-}
+_PARTS = ("notices", "remarks", "shortcuts", "chosen", "above", "below")
 
 
-def register(app: Dash, backend: Backend) -> None:
-    @app.callback(
-        output=_OUTPUTS,
-        inputs=[Input("request", "data")],
-        state=[State("drawn", "data")],
-        prevent_initial_call=True,
-    )
-    def answer(request: dict[str, Any], drawn: dict[str, str] | None) -> dict[str, Any]:
-        return dict.fromkeys(_OUTPUTS, no_update) | draw(
-            backend, request, {} if request.get("afresh") else drawn or {}
-        )
+def register(server: Flask, backend: Backend) -> None:
+    @server.post("/view")
+    def view() -> Response:
+        content = to_json(draw(backend, flask.request.get_json()), _plain)
+        response = Response(content, mimetype="application/json")
+        if flask.request.accept_encodings["gzip"]:  # lightly: a better ratio would cost more than it saves
+            response.data, response.content_encoding = gzip.compress(content, 1), "gzip"
+        return response
 
-    app.clientside_callback(
-        ClientsideFunction("dgm", "shown"), Input("shown", "data"), prevent_initial_call=True
-    )
-    for event in ("clickData", "clickAnnotationData", "relayoutData"):
-        app.clientside_callback(
-            ClientsideFunction("chart", event),
-            Output("chart", event),
-            Input("chart", event),
-            prevent_initial_call=True,
-        )
-
-    @app.server.post("/cancel")  # type: ignore[untyped-decorator]
+    @server.post("/cancel")
     def cancel() -> str:
         """The job goes on if anyone else is waiting for it."""
         backend.jobs.cancel(flask.request.get_data(as_text=True)[:200])
         return ""
 
 
-def draw(backend: Backend, request: dict[str, Any], drawn: dict[str, str]) -> dict[str, Any]:
+def _plain(value: Any) -> Any:
+    return value.to_plotly_json() if hasattr(value, "to_plotly_json") else value.tolist()
+
+
+def draw(backend: Backend, request: dict[str, Any]) -> dict[str, Any]:
+    """`request` has the query, the chart's size, and the keys of what is `drawn` already."""
     query = str(request["query"])
     try:
-        page = backend.attempt(
-            lambda: _page(resolve(query, backend), request, drawn), polling=bool(request.get("polling"))
+        return backend.attempt(
+            lambda: _page(resolve(query, backend), request), polling=bool(request.get("polling"))
         )
     except PendingError as pending:
-        page = {
-            "shown": {"pending": {"activity": pending.activity, "share": pending.share, "key": pending.key}}
-        }
+        return {"pending": {"activity": pending.activity, "share": pending.share, "key": pending.key}}
     except DgmError as error:
         view = View.parse(query)[0]
-        page = dict.fromkeys(_PARTS) | {"figure": BLANK, "drawn": {}, "shown": status.of_failure(query, view)}
-        page |= {"title": "This view cannot be shown", "remarks": notices.failure(view, error)}
-    page["shown"]["serial"] = request.get("serial")
-    return page
+        return {
+            "texts": {"title": "This view cannot be shown", "subtitle": "", "credit": ""},
+            "figure": BLANK,
+            "parts": dict.fromkeys(_PARTS) | {"remarks": notices.failure(view, error)},
+            "drawn": {},
+            "shown": status.of_failure(query, view),
+        }
 
 
 def chart_of(scene: Scene) -> Chart:
@@ -84,34 +76,33 @@ def chart_of(scene: Scene) -> Chart:
     )
 
 
-def _page(scene: Scene, request: dict[str, Any], drawn: dict[str, str]) -> dict[str, Any]:
+def _page(scene: Scene, request: dict[str, Any]) -> dict[str, Any]:
     view, tab, canvas = scene.view, TABS[scene.view.tab], _canvas(request, scene.view)
     on_stage = view.present or view.embed
-    bare = replace(view, deck=None)
+    bare, content = replace(view, deck=None), scene.source.content_hash
     keys = {
-        "figure": f"{bare.without(*tab.chart_ignores).query()} {canvas}",
-        "details": "" if on_stage else bare.without(*tab.details_ignore).query(),
+        "figure": f"{content} {bare.without(*tab.chart_ignores).query()} {canvas}",
+        "details": "" if on_stage else f"{content} {bare.without(*tab.details_ignore).query()}",
         "shortcuts": bare.without(*shortcuts.ignores(view)).query(),
     }
+    stale = {part for part, key in keys.items() if key != (request.get("drawn") or {}).get(part)}
     chart = chart_of(scene)
-    page: dict[str, Any] = {
-        "title": chart.title,
-        "subtitle": chart.subtitle,
-        "credit": chart.credit,
-        "drawn": keys,
-    }
-    page |= {
+    parts: dict[str, Any] = {
         "notices": notices.above(scene),
         "remarks": notices.remarks(scene),
         "chosen": picker.chosen(scene, canvas),
     }
-    if keys["details"] != drawn.get("details"):
-        page["above"], page["below"] = (None, None) if on_stage else tab.details(scene)
-    if keys["shortcuts"] != drawn.get("shortcuts"):
-        page["shortcuts"] = shortcuts.of(scene)
-    if keys["figure"] != drawn.get("figure"):
-        page["figure"] = chart.draw(canvas)
-    return page | {"shown": status.of(scene, chart)}
+    if "details" in stale:
+        parts["above"], parts["below"] = (None, None) if on_stage else tab.details(scene)
+    if "shortcuts" in stale:
+        parts["shortcuts"] = shortcuts.of(scene)
+    return {
+        "texts": {"title": chart.title, "subtitle": chart.subtitle, "credit": chart.credit},
+        "figure": chart.draw(canvas) | {"config": CONFIG} if "figure" in stale else None,
+        "parts": parts,
+        "drawn": keys,
+        "shown": status.of(scene, chart),
+    }
 
 
 def _canvas(request: dict[str, Any], view: View) -> Canvas:

@@ -3,8 +3,8 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from dgm.figures.style import BLANK, CONFIG
 from dgm.web.backend.catalogue import Catalogue
+from dgm.web.delivery import PLOTLY
 from dgm.web.page import help, side, slides, your_data
 from dgm.web.page.controls import (
     action,
@@ -27,13 +27,14 @@ INDEX = """<!DOCTYPE html>
 <title>{%title%}</title>
 <link rel="icon" href="assets/icon.svg" type="image/svg+xml">
 {%css%}
+<script async id="plotly" src="PLOTLY"></script>
 </head>
 <body>
 {%app_entry%}
 <noscript>dgm needs JavaScript to draw its charts.</noscript>
 {%config%}{%scripts%}{%renderer%}
 </body>
-</html>"""
+</html>""".replace("PLOTLY", PLOTLY)
 
 EXAMPLES = {
     "Pakistan": View(data="casia", actors=("PAK",)),
@@ -61,7 +62,6 @@ def page(catalogue: Catalogue) -> Component:
             help.keys(),
             your_data.dialog(),
             html.Div(id="toast", role="status"),
-            *(dcc.Store(id=name) for name in ("request", "drawn", "shown")),
         ],
         id="page",
     )
@@ -95,7 +95,6 @@ def _bar(catalogue: Catalogue) -> Component:
 
 
 def _figure() -> Component:
-    graph = dcc.Graph(id="chart", figure=BLANK, config=CONFIG, responsive=True)  # type: ignore[arg-type]
     progress = [
         html.Span(id="activity"),
         html.Progress(id="progress", max="1", **attributes(aria_labelledby="activity")),
@@ -118,13 +117,15 @@ def _figure() -> Component:
     return html.Section(
         [
             html.Div(id="notices", role="status"),
-            html.H1("Loading…", id="title"),
+            html.H1(id="title"),
             html.P(id="subtitle"),
             html.Div(id="remarks"),
             html.Div(
                 [
                     html.Div(
-                        graph, role="img", **attributes(aria_label="Chart", aria_describedby="title subtitle")
+                        html.Div(id="chart"),
+                        role="img",
+                        **attributes(aria_label="Chart", aria_describedby="title subtitle"),
                     ),
                     html.Div(progress, id="waiting", role="status"),
                 ],

@@ -18,7 +18,7 @@ _FEW_EVENTS = 10
 
 def above(scene: Scene) -> list[Component]:
     notices: list[Component] = [html.P(text, className="notice") for text in scene.notices]
-    return notices + [_simulated_banner()] * scene.estimates.origin.simulated
+    return [*notices, _simulated_banner()] if scene.estimates.origin.simulated else notices
 
 
 def remarks(scene: Scene) -> list[Component]:
