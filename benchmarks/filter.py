@@ -23,7 +23,7 @@ from dgm.settings import Settings
 
 
 def with_glum(graphs, starts):
-    """The same updates: the prior's precision as P2, and its mean as the offset. It is told where to reinitialise."""
+    """The same updates: the prior's precision as P2, its mean as the offset, and dgm's markers."""
     F, floor = design(graphs.actors).tocsc(), prior_precision(graphs.actors)
     for y, starts_here in zip(responses(graphs), starts, strict=True):
         if starts_here:
@@ -90,7 +90,9 @@ def large_networks():
 
 def threading():
     def fits(copies, **environment):
-        setup = f"import os; os.environ.update({environment}); import dgm; events = dgm.load('casia'); dgm.fit(events)"
+        setup = (
+            f"import os; os.environ.update({environment}); import dgm; dgm.fit(events := dgm.load('casia'))"
+        )
         with ThreadPoolExecutor(copies) as pool:
             runs = pool.map(
                 lambda _: in_a_process(setup, "for _ in range(10): dgm.fit(events)"), range(copies)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from dgm.analysis.estimates import graphs_of, one_thread
 from dgm.arrays import Floats, Ints
@@ -57,6 +56,8 @@ def _positions(periods_tied: Ints) -> Floats:
     Force layouts crush the core of such networks into a knot. Here each actor takes one seat on an
     even spiral, the nearest it can get to its wish, so that no two ever overlap.
     """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and needed nowhere else
+
     rank = np.arange(len(periods_tied))
     radius = ((rank + 0.6) / len(rank)) ** 0.37
     seats = radius * np.exp(1j * _GOLDEN_ANGLE * rank)

@@ -1,5 +1,6 @@
 """The five KEDS series: what they are, and getting their files."""
 
+import hashlib
 import os
 import sys
 from pathlib import Path
@@ -71,10 +72,12 @@ def on_disk(name: str) -> Path | None:
 
 def fetch(name: str) -> Path:
     """The series' file with its checksum verified, downloaded if it is missing or damaged."""
-    import pooch  # slow to import, and seldom needed
-
     series = SERIES[name]
     path = on_disk(name) or folders.series_folders()[0] / series.file
+    if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == series.sha256:
+        return path
+    import pooch  # slow to import, and seldom needed
+
     mirror = os.environ.get("DGM_DATA_URL") or _PINNED_URL
     pooch.get_logger().setLevel("WARNING")
     download = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=_CONNECT_AND_READ_SECONDS)

@@ -50,6 +50,7 @@ def network_figure(
         margin=margin,
         hovermode="closest",
         annotations=[],
+        shapes=[],
         showlegend=True,
         legend={
             "orientation": "h",
@@ -81,7 +82,8 @@ def network_figure(
             graph.title, ties + (f", {MAX_TIES:,} drawn" if len(graph.source) > MAX_TIES else "")
         )
         layout["annotations"].append(canvas.note(heading, centre, top, xanchor="center"))
-        traces = _draw(graph, estimates, places, colours, side, canvas)
+        traces, shapes = _draw(graph, estimates, places, colours, side, canvas)
+        layout["shapes"] += [shape | {"xref": f"x{suffix}", "yref": f"y{suffix}"} for shape in shapes]
         data += [
             {"showlegend": False} | trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in traces
         ]
@@ -100,7 +102,8 @@ def _draw(
     colours: Mapping[int, str],
     side: float,
     canvas: Canvas,
-) -> list[Spec]:
+) -> tuple[list[Spec], list[Spec]]:
+    """The traces, and the shapes."""
     theme, members = canvas.colours, places.members.tolist()
     source, target = graph.source[:MAX_TIES], graph.target[:MAX_TIES]
     sizes = _size(np.exp(graph.effects).mean(axis=1), side)
@@ -118,9 +121,15 @@ def _draw(
         own = left & ((source == member) | (target == member))
         groups.append((translucent(colour, min(3.5 * strength, 0.9)), own))
         left &= ~own
-    traces = [
-        _arrows(places.positions, sizes, source[own], target[own], side, estimates.origin.directed)
-        | {"line": {"color": colour, "width": side / 480}}
+    ties = [
+        {
+            "type": "path",
+            "path": _arrows(
+                places.positions, sizes, source[own], target[own], side, estimates.origin.directed
+            ),
+            "line": {"color": colour, "width": side / 480},
+            "layer": "below",
+        }
         for colour, own in groups
         if own.any()
     ]
@@ -159,19 +168,19 @@ def _draw(
         (side, side),
         canvas,
     )
-    return [*traces, nodes, labels]
+    return [nodes, labels], ties
 
 
-def _arrows(positions: Floats, sizes: Floats, source: Ints, target: Ints, side: float, heads: bool) -> Spec:
-    """Shafts and heads as one broken line, which Plotly draws far faster than markers."""
+def _arrows(positions: Floats, sizes: Floats, source: Ints, target: Ints, side: float, heads: bool) -> str:
+    """Shafts and heads as one SVG path. As a trace, each tie would be an element of its own, and slow."""
     points, pixel = positions @ [1, 1j], 2 * _REACH / side
     along = (points[target] - points[source]) / np.abs(points[target] - points[source])
     tail = points[source] + along * pixel * sizes[source] / 2
     tip = points[target] - along * pixel * (sizes[target] / 2 + 1)
     barbs = [tip - along * np.exp(1j * turn) * _REACH / 44 for turn in (0.33, -0.33)]
-    gap = np.full(len(tip), np.nan + 1j * np.nan)
-    outline = np.column_stack([tail, tip, *barbs, tip, gap] if heads else [tail, tip, gap]).ravel()
-    return {"mode": "lines", "x": outline.real.round(3), "y": outline.imag.round(3), "hoverinfo": "skip"}
+    corners = np.column_stack([tail, tip, *barbs, tip] if heads else [tail, tip])
+    template = ("M%.3f,%.3f" + "L%.3f,%.3f" * (corners.shape[1] - 1)) * len(corners)
+    return template % tuple(corners.view(float).ravel().tolist())
 
 
 def _legend(estimates: Estimates, colours: Mapping[int, str], side: float, canvas: Canvas) -> list[Spec]:

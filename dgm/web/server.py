@@ -2,16 +2,19 @@
 
 import logging
 import sys
+import threading
 import webbrowser
+from contextlib import suppress
 from dataclasses import replace
 
 from dash import Dash
 from waitress.server import create_server
 
-from dgm.errors import InputError
+from dgm.errors import DgmError, InputError
 from dgm.settings import Settings
 from dgm.web.app import MAX_REQUEST
-from dgm.web.scene import open_data
+from dgm.web.backend.service import Backend
+from dgm.web.scene import open_data, resolve
 from dgm.web.uploads import store
 from dgm.web.view import View
 
@@ -27,6 +30,13 @@ def open_on(app: Dash, settings: Settings, period: str | None) -> None:
     if backend.catalogue.serves_files:
         for note in backend.wait_for(lambda: open_data(view, backend, []))[1].events.notes:
             print(f"dgm: {note}", file=sys.stderr)
+
+
+def _warm_up(backend: Backend) -> None:
+    """Fit the first page while the browser is still loading its scripts."""
+    with suppress(DgmError):  # the page will say so
+        backend.wait_for(lambda: resolve("", backend))
+    backend.jobs.warm_up()
 
 
 def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> None:
@@ -52,6 +62,7 @@ def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> Non
     shown = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
     address = f"http://{shown}:{port}{app.config.requests_pathname_prefix}"
     print(f"dgm is serving {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+    threading.Thread(target=_warm_up, args=[app.server.extensions["dgm"]], daemon=True).start()
     if open_browser:
         webbrowser.open(address)
     server.run()

@@ -1,8 +1,10 @@
 """Real servers, helper processes, Redis and Celery workers, and what happens when each of them fails."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from urllib.parse import urljoin
 
 import numpy as np
 import psutil
@@ -59,22 +61,23 @@ def test_other_pages_are_served_during_a_fit_and_a_killed_helper_is_replaced(tmp
         under_way(visitor)
         assert_right(Visitor(server.url), OTHER)
         assert visitor.pending(SLOW)
-        helpers(server)[0].kill()
+        for helper in helpers(server):
+            helper.kill()
         assert_right(visitor)
 
 
 def test_cancelling_stops_a_fit_unless_another_waits_for_it(tmp_path):
-    query = SLOW.replace("day", "hour") + "&until=2012"
+    query = SLOW.replace("day", "hour") + "&until=2014"  # far longer than this test
     with serving(DGM_HOME=tmp_path) as server:
         visitor = Visitor(server.url)
         key = under_way(visitor, query)["key"]
-        (helper,) = helpers(server)
+        working = helpers(server)
         visitor.session.post(server.url + "cancel", key)
         until = time.monotonic() + 2.5
         wait_until(lambda: Visitor(server.url).pending(query) and time.monotonic() > until)
-        assert helper.is_running()
+        assert all(helper.is_running() for helper in working)
         visitor.session.post(server.url + "cancel", key)
-        wait_until(lambda: not helper.is_running(), 10)
+        wait_until(lambda: not all(helper.is_running() for helper in working), 10)
 
 
 def test_extreme_settings_are_refused_or_cut_short(tmp_path):
@@ -88,9 +91,11 @@ def test_a_killed_server_loses_no_upload_and_leaves_no_helper(tmp_path, assert_r
     with serving(DGM_HOME=tmp_path) as server:
         link = upload(visitor := Visitor(server.url))
         under_way(visitor)
-        (helper,) = helpers(server)
+        working = helpers(server)
         server.kill()
-        wait_until(lambda: not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE)
+        wait_until(
+            lambda: all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in working)
+        )
     with serving(DGM_HOME=tmp_path) as server:
         assert_right(visitor := Visitor(server.url))
         assert visitor.page(link)["texts"]["title"].startswith("B: ")
@@ -159,3 +164,13 @@ def test_redis_goes_away_and_comes_back(team, assert_right):
     assert not second.page(SLOW + "&discount=0.9")["shown"]["flags"].get("failed")
     first.session.delete(f"{first.url}uploads/{link[6:]}", headers=PAGE)
     assert "deleted" in str(second.page(link)["parts"])
+
+
+def test_under_a_path_prefix_every_address_has_it(tmp_path):
+    with serving("simulated", DGM_HOME=tmp_path, DGM_URL_PREFIX="/tools/dgm") as server:
+        assert server.url.endswith("/tools/dgm/")
+        visitor = Visitor(server.url)
+        addresses = re.findall(r'(?:src|href)="([^"]+)"', visitor.session.get(server.url).text)
+        for address in (urljoin(server.url, one) for one in addresses):
+            assert address.startswith(server.url) and visitor.session.get(address).ok
+        assert visitor.page("")["figure"]

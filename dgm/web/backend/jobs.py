@@ -81,10 +81,7 @@ class Jobs:
         now = time.monotonic()
         with self._lock:
             self._jobs = {key: job for key, job in self._jobs.items() if now < job.finished + _RESULT_SECONDS}
-            if lane not in self._lanes:  # started late, so that servers that fork can preload the app
-                self._lanes[lane] = queue.SimpleQueue()
-                for _ in range(1 if lane == "quick" else int(os.environ.get("DGM_WORKERS") or 1)):
-                    threading.Thread(target=self._serve, args=[lane], daemon=True).start()
+            self._open(lane)
             job = self._jobs.get(task.key) or _Job(task)
             job.wanted_until = now + WANTED_SECONDS
             if task.key not in self._jobs:
@@ -94,6 +91,19 @@ class Jobs:
                 self._lanes[lane].put(job)
         return job
 
+    def warm_up(self) -> None:
+        """Start a helper ahead of need: its imports take longer than most fits."""
+        if not self._team:
+            with self._lock:
+                self._open("medium")
+
+    def _open(self, lane: Lane) -> None:
+        """Not before it is needed, so that servers that fork can preload the app."""
+        if lane not in self._lanes:
+            self._lanes[lane] = queue.SimpleQueue()
+            for _ in range(1 if lane == "quick" else int(os.environ.get("DGM_WORKERS") or 1)):
+                threading.Thread(target=self._serve, args=[lane], daemon=True).start()
+
     def _forget(self, job: _Job) -> None:
         with self._lock:
             if self._jobs.get(job.task.key) is job:
@@ -101,6 +111,8 @@ class Jobs:
 
     def _serve(self, lane: Lane) -> None:
         helper = None if lane == "quick" else Helper()
+        if helper:
+            helper.start()
         while True:
             job = self._lanes[lane].get()
             try:

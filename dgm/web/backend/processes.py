@@ -27,8 +27,7 @@ class Helper:
 
     def run(self, task: Task, progress: Callable[[float], None]) -> Any:
         """The result if the cache would not take it, else None. `progress` may raise, to stop the work."""
-        if self._process is None or not self._process.is_alive():
-            self._start()
+        self.start()
         began, share = time.monotonic(), 0.0
         try:
             self._pipe.send(task)
@@ -51,7 +50,9 @@ class Helper:
             raise value
         return value
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        if self._process is not None and self._process.is_alive():
+            return
         context = multiprocessing.get_context("spawn")  # forking a process with threads is unsafe
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_work, args=[theirs], name="dgm helper", daemon=True)
