@@ -180,7 +180,7 @@ def _arrows(positions: Floats, sizes: Floats, source: Ints, target: Ints, side: 
     barbs = [tip - along * np.exp(1j * turn) * _REACH / 44 for turn in (0.33, -0.33)]
     corners = np.column_stack([tail, tip, *barbs, tip] if heads else [tail, tip])
     template = ("M%.3f,%.3f" + "L%.3f,%.3f" * (corners.shape[1] - 1)) * len(corners)
-    return template % tuple(corners.view(float).ravel().tolist())
+    return str(template % tuple(corners.view(float).ravel().tolist()))
 
 
 def _legend(estimates: Estimates, colours: Mapping[int, str], side: float, canvas: Canvas) -> list[Spec]:
