@@ -13,7 +13,8 @@ Design: TypeAlias = "Floats | sparse.csr_array[np.float64]"
 
 def numbers(name: str, value: Any, *, missing: bool = False) -> Floats:
     try:
-        array: Floats = np.asarray(value, dtype=float)
+        plain = np.ma.filled(value.astype(float), np.nan) if np.ma.isMaskedArray(value) else value
+        array: Floats = np.asarray(plain, dtype=float)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a regular array of numbers") from None
     if np.isinf(array).any() if missing else not np.isfinite(array).all():
@@ -44,6 +45,8 @@ def square(name: str, value: Any, size: int, *, over_time: bool = False) -> Floa
 
 def symmetric(name: str, value: Any, size: int, *, over_time: bool = False) -> Floats:
     """A covariance or a precision."""
+    if not size:
+        raise InputError("prior_mean must have at least one entry")
     array = square(name, value, size, over_time=over_time)
     slack = 1e-9 * np.abs(array).max()
     if np.abs(array - array.mT).max() > slack or np.linalg.eigvalsh(array).min() < -slack:
@@ -58,6 +61,8 @@ def design_matrix(value: Any, columns: int | None = None) -> Design:
         numbers("design", design.data)
     else:
         design = numbers("design", value)
+        if columns is not None:  # one observation needs no second axis
+            design = np.atleast_2d(design)
     if design.ndim != 2 or not design.shape[-1] or columns not in (None, design.shape[-1]):
         raise InputError(
             f"design must have shape (observations, {columns or 'parameters'}), not {design.shape}"

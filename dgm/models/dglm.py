@@ -101,6 +101,10 @@ class DGLM:
 
     def filter(self, design: Any, y: Sequence[ArrayLike] | Floats) -> "DGLMFit":
         """`y` has an entry for each period; `design` is one matrix, or likewise has one for each."""
+        if not isinstance(y, list | tuple):  # iterating a DataFrame would give its columns' names
+            y = np.atleast_1d(checks.numbers("y", y, missing=True))
+        if not isinstance(design, list | tuple) and not sparse.issparse(design):
+            design = np.atleast_2d(checks.numbers("design", design))
         varies = not sparse.issparse(design) and any(
             sparse.issparse(one) or np.ndim(one) == 2 for one in design[:1]
         )

@@ -49,7 +49,7 @@ class Data(NamedTuple):
         if not isinstance(family, Family):
             raise InputError(f"family must be Gaussian(), Binomial() or Poisson(), not {family!r}")
         count = design.shape[0]
-        y = checks.vector("y", np.atleast_1d(y), count, missing=missing)
+        y = checks.vector("y", np.atleast_1d(checks.numbers("y", y, missing=missing)), count, missing=missing)
         least, most = family.bounds(count)
         if (y < least).any() or (y > most).any():
             raise InputError(f"y has values that a {type(family).__name__} observation cannot take")

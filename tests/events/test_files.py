@@ -93,6 +93,15 @@ def test_awkward_details(run):
         ("date,seller,buyer\n2020-01-01,A,B\n", "--source and --target.*'seller'"),
         ("date,source,target\nsoon,A,B\n", "could not be read such as 'soon'"),
         ("date,source,target\n2020-01-01,A,\n", "1 row with no target"),
+        ("1 2 1500000000 3\n2 3 1500100000 1\n", "--source and --target"),
+        ("% asym positive\n1 2 1\n2 3 5\n3 1 1200\n", "no date column"),
+        ("% bip unweighted\n1 1 1 1500000000\n", "bipartite"),
+        ("wave,ego,alter,birth_year\n1,A,B,1980\n", "could be column 'wave' or 'birthyear'"),
+        ("date,source,target\n20-01-15,A,B\n21-02-16,A,B\n", "year may come first"),
+        ("date,source,target\n190101,A,B\n190201,A,B\n", "yyyymm or yymmdd"),
+        ("date,source,target\n31012020,A,B\n", "--date-format"),
+        ("20200101,ALICE,ALINA,25\n", "--source and --target"),
+        ("date,source,target\n2020-01-01,A,\"['B', 'C']\"\n", "is a list"),
         ("date,source,target\n", "no rows"),
         ("", "is empty"),
         ("date,source,target\n2020-01-01,A," + "x" * 501, "limit of 500 characters"),
@@ -118,6 +127,8 @@ def test_damaged_files_are_refused_by_name(load, name):
         ("Sat Mar 14 09:30:05 +0100 2020", "2020-03-14 08:30:05"),
         ("Sat, 14 Mar 2020 09:30:05 EST", "2020-03-14 14:30:05"),
         ("3/14/2020 9:30 PM", "2020-03-14 21:30:00"),
+        ("Sat, 14 Mar 2020 09:30:05 -0700 (PDT)", "2020-03-14 16:30:05"),
+        ("2020031409", "2020-03-14 09:00:00"),
         ("March 14, 2020", "2020-03-14"),
         ("14-Mar-66", "1966-03-14"),
         ("14.03.20", "2020-03-14"),
@@ -251,3 +262,28 @@ def test_limits_come_before_the_memory_is_spent(tmp_path, load, monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 1000)
     with pytest.raises(dgm.LimitError, match="more rows"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "skipped"),
+    [
+        (
+            "date,source,target\n2020-01-02,1,2.0\n2020-01-03,2,1.0\n",
+            [("2020-01-02", "1", "2"), ("2020-01-03", "2", "1")],
+            0,
+        ),
+        ("# date,to,from\n2020-01-02,A,B\n", [("2020-01-02", "B", "A")], 0),
+        (",A,B\n2020-01-02,B,C\n", [("2020-01-02", "B", "C")], 1),
+        (
+            "date,source,target,\n2020-01-01,Korea, South,Japan,\n2020-01-02,A,B,\n",
+            [("2020-01-02", "A", "B")],
+            1,
+        ),
+        ("iyear,imonth,iday,from,to\n2020,,3,A,B\n2020,1,2,A,B\n", [("2020-01-02", "A", "B")], 1),
+        ("% asym\n1\t2\t+1\t1577923200\n", [("2020-01-02", "1", "2")], 0),
+        ("step,from,to\n1600,A,B\n", [("1600", "A", "B")], 0),
+    ],
+)
+def test_files_that_could_be_misread_in_silence(load, text, rows, skipped):
+    events = load(text)
+    assert (rows_of(events), events.origin.skipped) == (rows, skipped)

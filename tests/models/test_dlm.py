@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
@@ -102,3 +103,13 @@ def test_a_part_of_the_state_may_be_known_exactly():
 def test_errors_name_the_argument(wrong):
     with pytest.raises(InputError, match=f"^{next(iter(wrong))} "):
         DLM(**LEVEL | wrong).filter([1, 2, 3])
+
+
+def test_tables_and_masked_arrays_are_read_for_their_values():
+    masked = DLM(**LEVEL).filter(np.ma.masked_equal([1, -999, 2], -999))
+    assert_allclose(masked.filtered.mean, DLM(**LEVEL).filter([1, np.nan, 2]).filtered.mean)
+    model = DGLM(Gaussian(), prior_mean=[0], prior_precision=1, discount=0.9)
+    assert_allclose(
+        model.filter(1, pd.DataFrame({0: [5, 7, 9]})).filtered.mean,
+        model.filter([[1]], [5, 7, 9]).filtered.mean,
+    )

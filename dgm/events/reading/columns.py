@@ -15,8 +15,9 @@ _HEADER_WITHIN = 50  # rows
 _DATES = (
     ("date", "eventdate", "datetime", "timestamp", "eventtime"),
     ("time", "ts", "unixts", "unixtime", "when", "created", "createdat", "sent", "sentat", "datum", "fecha"),
-    ("period", "wave", "step", "t", "day", "week", "month", "year"),
+    ("period", "wave", "step", "t", "day", "week", "month", "quarter", "year"),
 )
+_DATE_PARTS = (("year", "iyear", "yr"), ("month", "imonth", "mon"), ("day", "iday"))
 _SIDES = (
     ("source", "target"),
     ("src", "dst"),
@@ -80,6 +81,14 @@ def find_columns(sheet: Sheet, options: Options) -> Columns:
     header = find_header(sheet, options)
     body = body_of(sheet, header)
     keys = [key(cell) for cell in header.cells] if header else []
+    while keys and not keys[-1] and not _mostly(".", [" ".join(row.cells[len(keys) - 1 :]) for row in body]):
+        keys.pop()  # a separator at the end of each line makes no column
+    remarks = "\n".join(" ".join(row.cells) for row in sheet.comments)
+    if re.match(r"%\s*bip\b", remarks):
+        raise InputError(
+            f"{sheet.name} is bipartite: its two columns number different sets of actors, so give each "
+            f"its own names"
+        )
     width = len(keys) or Counter(len(row.cells) for row in body).most_common(1)[0][0]
     layout = _named_layout(keys) if header else _unnamed_layout(sheet, body)
 
@@ -107,7 +116,7 @@ def find_columns(sheet: Sheet, options: Options) -> Columns:
             kind = position(layout.type, "type-column")
     if len({dates[0], source, target}) < 3:
         raise NeedsOptionError(f"{sheet.name}: --date, --source and --target must be three different columns")
-    symmetric = any(re.match(r"%\s*sym\b", comment) for comment in sheet.comments)
+    symmetric = re.search(r"(?im)^(%\s*sym|#\s*undirected)\b", remarks)
     directed = layout.directed and not symmetric if options.undirected is None else not options.undirected
     first_line = header.line + 1 if header else body[0].line
     return Columns(layout, level, header, first_line, width, dates, source, target, kind, directed, guessed)
@@ -126,7 +135,11 @@ def find_header(sheet: Sheet, options: Options) -> Row | None:
     known = {key(name) for name in asked if not name.isdigit()} | {name for tier in _DATES for name in tier}
     known |= {side + suffix for pair in _SIDES for side in pair for suffix in _SIDE_SUFFIXES}
     rows = [row for row in sheet.head if sum(map(bool, row.cells)) >= 2]
-    for row in rows[:_HEADER_WITHIN]:
+    # The names may be commented out, as in "# from to time".
+    above = [row for row in sheet.comments if row.line < sheet.head[0].line][-1:]
+    for row in rows[:_HEADER_WITHIN] + [
+        Row(row.line, row.cells[row.cells[0] in ("#", "%") :]) for row in above
+    ]:
         keys = [key(cell) for cell in row.cells]
         if _named_layout(keys) is not _PLAIN or (
             len(keys) >= 3 and len(known.intersection(keys)) >= 2 and not _has_value(row)
@@ -141,6 +154,13 @@ def body_of(sheet: Sheet, header: Row | None) -> list[Row]:
     if header:
         return [row for row in sheet.head if row.line > header.line]
     first = next((at for at, row in enumerate(sheet.head) if len(row.cells) >= 3 and _has_value(row)), 0)
+    # Rows just above it that lack only their date are data too, and must be reported.
+    while (
+        first
+        and len(above := sheet.head[first - 1].cells) == len(sheet.head[first].cells)
+        and sum(map(bool, above)) >= 2
+    ):
+        first -= 1
     return sheet.head[first:]
 
 
@@ -167,13 +187,26 @@ def _unnamed_layout(sheet: Sheet, body: list[Row]) -> Layout:
         )
 
     for layout in LAYOUTS:
-        possible = layout.patterns and layout.separator in (None, sheet.facts.get("separator"))
+        possible = layout.patterns and _begins_with(sheet, layout.comment_sign)
         if possible and sum(fits(layout, row.cells) for row in body) > len(body) / 2:
             return layout
     return _PLAIN
 
 
+def _begins_with(sheet: Sheet, sign: str) -> bool:
+    return not sign or any(row.cells[0].startswith(sign) for row in sheet.comments)
+
+
 def _position(wanted: str, option: str, keys: list[str], width: int, sheet: Sheet, header: Row | None) -> int:
+    if (
+        wanted.isdecimal()
+        and header
+        and wanted in header.cells
+        and header.cells.index(wanted) != int(wanted) - 1
+    ):
+        raise NeedsOptionError(
+            f"--{option} {wanted} could be a column's name or its place; name the columns with words"
+        )
     if wanted.isdecimal() and 1 <= int(wanted) <= width:
         return int(wanted) - 1
     if header and header.cells.count(wanted) == 1:
@@ -208,21 +241,23 @@ def _date_columns(
             raise NeedsOptionError(f"{sheet.name}: the date could be column {which}; choose with --date")
         return candidates[0]
 
-    free = [at for at in range(width) if at not in taken]
+    sides = {side for pair in _SIDES for side in pair} - {"from", "to"}
+    free = [at for at in range(width) if at not in taken and not (keys and keys[at] in sides)]
     clocks = [at for at in free if keys and keys[at] == "time" and _mostly(r"^\d\d?:\d\d", _values(body, at))]
     dated = [at for at in free if _mostly(_DATE_LIKE, _values(body, at))]
     for tier in _DATES[:-1]:
         if named := [at for at in free if keys and keys[at] in tier and at not in clocks]:
             return (only(named), *clocks)
-    if {"year", "month"} <= set(keys) and keys.index("month") not in dated:
-        return tuple(keys.index(part) for part in ("year", "month", "day") if part in keys)
+    parts = [next((at for at in free if keys and keys[at] in names), None) for names in _DATE_PARTS]
+    if None not in parts[:2] and parts[1] not in dated:
+        return tuple(at for at in parts if at is not None)
     # Long numbers may as well be ids or amounts, so under a header they need a name that says otherwise.
     hinted = [at for at in dated if keys and re.search("date|time|year", keys[at])]
     spelt = [at for at in dated if not _mostly(r"^[\d.]+$(?<!\.\d\d\d\d)", _values(body, at))]
     counted = [at for at in free if keys and keys[at] in _DATES[-1]]
-    if found := spelt or hinted or counted or ([] if keys else dated):
+    if found := sorted({*spelt, *hinted, *counted}) or ([] if keys else dated):
         return (only(found), *clocks)
-    if not keys and width == 3 and _is_clock(_values(body, 2)):
+    if not keys and width == 3 and not _begins_with(sheet, "%") and _is_clock(_values(body, 2)):
         return (2,)
     raise NeedsOptionError(
         f"{sheet.name} has no date column that could be recognised; if one holds dates or period "

@@ -93,9 +93,9 @@ class Gatherer:
             return _timed(batch.select(seconds_of(cell)).to_series(), INSTANT)
         if not others and dtype.is_numeric() and not self._dates_as_text:
             return _timed(batch.select(cell.cast(pl.Float64).fill_nan(None)).to_series(), NUMBER)
-        joint = "-" if others and columns.name(first).lower() == "year" else " "
+        joint = "-" if others and columns.name(first).lower().endswith(("year", "yr")) else " "
         joined = (
-            pl.concat_str([text[at] for at in columns.date], separator=joint, ignore_nulls=True)
+            pl.concat_str([text[at] for at in columns.date], separator=joint, ignore_nulls=joint == " ")
             if others
             else text[first]
         )

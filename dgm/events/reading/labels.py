@@ -32,8 +32,11 @@ def name_actors(texts: Sequence[str], counts: Ints, *, coding: str | None, level
     """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling."""
     spellings: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
     keys = []
+    known = set(texts)
     for text, count in zip(texts, counts.tolist(), strict=True):
         name = tidy(text)
+        if name.endswith(".0") and name[:-2].isdigit() and name[:-2] in known:
+            name = name[:-2]  # ids are saved as 1.0 in a column where one is missing
         keys.append(name.casefold())
         if count:
             spellings[keys[-1]].append((-count, name, text))
@@ -53,6 +56,8 @@ def _checked(name: str) -> str:
             f"the name {name[:40]!r}… is longer than the limit of {MAX_NAME} characters; is that the "
             f"right column?"
         )
+    if name.startswith(('["', "['")) and name.endswith("]"):
+        raise NeedsOptionError(f"{name[:60]} is a list; give each source and target a row of their own")
     if "\ufffd" in name:
         raise NeedsOptionError(
             f"the name {name!r} has letters that could not be decoded; give --encoding, or mend the file"

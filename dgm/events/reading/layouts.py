@@ -18,11 +18,11 @@ class Layout:
     # Without a header, a layout is known by its rows: their widths, and patterns for some cells.
     widths: tuple[int, ...] = ()
     patterns: tuple[tuple[int, str], ...] = ()
-    separator: str | None = None
+    comment_sign: str = ""  # with which its first lines must begin
 
 
 _DAY = r"[12]\d{7}"
-_NUMBER = r"-?[\d.]+(e\+?\d+)?"
+_NUMBER = r"[+-]?[\d.]+(e\+?\d+)?"
 
 LAYOUTS = (
     Layout(
@@ -87,12 +87,13 @@ LAYOUTS = (
         coding="keds",
         coded_actors=True,
         comment_source="DOC",
+        missing=("---", "***"),
         date_format="yymmdd",
         patterns=(
             (1, r"\d{3,6}|" + _DAY),
             (2, r"[A-Z*-][A-Z\d*_~-]+"),
             (3, r"[A-Z*-][A-Z\d*_~-]+"),
-            (4, r"\d{2,4}\W*|---"),
+            (4, r"\d{3,4}\W*|---"),
         ),
     ),
     Layout(
@@ -101,6 +102,6 @@ LAYOUTS = (
         levels={"name": (1, 2)},
         widths=(4,),
         patterns=((1, r"\d+"), (2, r"\d+"), (3, _NUMBER), (4, _NUMBER)),
-        separator="space",
+        comment_sign="%",
     ),
 )

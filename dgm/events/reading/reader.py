@@ -10,6 +10,7 @@ from dgm.errors import InputError
 from dgm.events.reading import gathering, labels, times
 from dgm.events.reading.columns import Columns, find_columns
 from dgm.events.reading.gathering import Gathered, Gatherer
+from dgm.events.reading.layouts import Layout
 from dgm.events.reading.options import NeedsOptionError, Options
 from dgm.events.reading.sheets import Sheet, reading
 from dgm.events.table import Origin, Rows
@@ -40,7 +41,7 @@ def read(files: Iterable[list[Sheet]], options: Options, title: str) -> Rows:
     layout, rows = columns.layout, gatherer.finish()
 
     names = gatherer.actors.texts().to_list()
-    has_name = np.array([bool(name := labels.tidy(text)) and name not in layout.missing for text in names])
+    has_name = np.array([bool(name := labels.tidy(text)) and not _is_missing(name, layout) for text in names])
     is_data = (rows.note != gathering.BLANK) & (rows.note != gathering.REMARK)
     when = _times(rows, is_data, gatherer, columns, form)
     is_data &= ~((rows.note == gathering.MAYBE_REMARK) & np.isnan(when.values))
@@ -93,7 +94,8 @@ def read(files: Iterable[list[Sheet]], options: Options, title: str) -> Rows:
         )
     if columns.guessed:
         notes.append(
-            f"There is no header: column {columns.source + 1} is taken as the source, and "
+            f"There is no header: the date is column {columns.date[0] + 1}; column {columns.source + 1} "
+            f"is taken as the source, and "
             f"{columns.target + 1} as the target."
         )
     if named.merged:
@@ -114,6 +116,11 @@ def read(files: Iterable[list[Sheet]], options: Options, title: str) -> Rows:
         notes=tuple(notes),
     )
     return Rows(time, source, target, np.array(position, dtype=np.int16)[kind], named.actors, kinds, origin)
+
+
+def _is_missing(name: str, layout: Layout) -> bool:
+    """POLECAT writes several missing actors as "None; None"."""
+    return bool(layout.missing) and all(part.strip() in layout.missing for part in name.split(";"))
 
 
 def _gather(

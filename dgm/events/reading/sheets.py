@@ -33,7 +33,7 @@ class Sheet:
     read: Callable[[Sequence[int], int], Iterator[pl.DataFrame]]
     facts: dict[str, str]
     named: bool = False  # the head's first row is known to hold the columns' names
-    comments: list[str] = field(default_factory=list)
+    comments: list[Row] = field(default_factory=list)
 
 
 def check_rows(rows: int, name: str) -> None:

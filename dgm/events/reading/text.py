@@ -81,7 +81,7 @@ def delimited(file: File, encoding: str) -> Sheet:
     head = [Row(row.line, [cell.strip() for cell in row.cells]) for row in islice(rows, 5 * HEAD_ROWS)]
     text = replace(text, width=max((len(row.cells) for row in head[:3]), default=3))
     facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
-    comments = [line for line in start if is_remark(line)]
+    comments = [row for row in head if is_remark(row.cells[0])]
     return Sheet(
         file.name,
         [row for row in head if not is_comment(row.cells[0] or "x")][:HEAD_ROWS],

@@ -83,6 +83,8 @@ NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
     "yyyymmdd": _digits("%Y%m%d", 8),
     "yyyymmddhhmm": _digits("%Y%m%d%H%M", 12),
     "yyyymmddhhmmss": _digits("%Y%m%d%H%M%S", 14),
+    "yyyymmddhh": lambda hours: _digits("%Y%m%d%H%M", 12)(100 * hours),
+    "unix-days": lambda days: np.round(days * DAY),
     "excel": lambda days: np.round((days - 25_569) * DAY),
     # A time stamp of 0 stands for "unknown".
     **{
@@ -113,25 +115,30 @@ def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
         return usual
     by_width = {4: "year", 6: "yyyymm", 8: "yyyymmdd", 12: "yyyymmddhhmm", 14: "yyyymmddhhmmss"}
     digits = str(int(abs(middle)))
-    if (
-        (form := by_width.get(len(digits)))
-        and "15" <= digits[:2] <= "21"
-        and low >= middle / 2
-        and fits(form)
-    ):
-        return form
+    if column.lower() in ("step", "t", "wave", "week", "day"):  # these count, whatever the numbers look like
+        del by_width[4], by_width[6]
+    form = by_width.get(len(digits))
+    possible = [form] if form and "15" <= digits[:2] <= "21" and low >= middle / 2 and fits(form) else []
     if is_dated and middle < 1e6 and high > 10_000:
-        serial, packed = 10_000 < middle < 80_000, fits("yymmdd")
-        if serial and packed:
-            raise NeedsOptionError(
-                f"the date {middle:.0f} can be read two ways; give --date-format excel or yymmdd"
-            )
-        if serial or packed:
-            return "excel" if serial else "yymmdd"
+        possible += ["yymmdd"] * fits("yymmdd") + ["excel"] * bool(10_000 < middle < 80_000)
+        possible += ["unix-days"] * bool(10_000 < middle < 25_569)  # as R counts, or Excel before 1970
+    if len(digits) == 10 and middle > datetime.now(UTC).timestamp() and fits("yyyymmddhh"):
+        possible.append("yyyymmddhh")
+    if len(possible) > 1:
+        raise NeedsOptionError(
+            f"the date {middle:.0f} can be read two ways; give --date-format {' or '.join(possible)}"
+        )
+    if possible:
+        return possible[0]
     for form, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9)):
         # Time counted from the start of a study has values near 0, or would end far in the future.
         if (low >= 1e8 * per_second or low < -1e7 * per_second) and max(middle, -low) < 4e9 * per_second:
             return form
+    if is_dated and middle >= 1e6:
+        raise NeedsOptionError(
+            f"{middle:.0f} is not a date that could be recognised; give --date-format, such as %d%m%Y "
+            f"or number"
+        )
     return "number"
 
 
@@ -145,7 +152,7 @@ def from_texts(texts: pl.Series, form: str | None) -> Times:
         .str.replace(r"[.,]\d+", "")
         .fill_null("0:00")
     )
-    days = texts.str.replace(_CLOCK, " ").str.strip_chars()
+    days = texts.str.replace(_CLOCK, " ").str.replace(r"\(\w+\)\s*$", "").str.strip_chars()
     spellings = (
         days.filter(days.str.contains(r"\d\d") & (days.str.len_chars() < 45)).unique().sort().to_list()
     )
@@ -173,9 +180,11 @@ def _order(spellings: list[str]) -> str | None:
     advice = "give --date-format, such as %d/%m/%Y or %m/%d/%Y"
     if all(not re.search(r"\d{4}", text) for text, *_ in found):
         firsts, lasts = ({entry[at] for entry in found} for at in (1, 3))
-        if (max(lasts) <= 31 and max(lasts) - min(lasts) > 3 * (max(firsts) - min(firsts)) + 3) or max(
-            firsts
-        ) > 31:
+        # With dashes the year often does come first; otherwise, only if that makes a far likelier span.
+        is_likely = "-" in found[0][0] or max(lasts) - min(lasts) > min(
+            3 * (max(firsts) - min(firsts)) + 3, 24
+        )
+        if max(firsts) > 31 or (is_likely and max(lasts) <= 31 and max(entry[2] for entry in found) <= 12):
             raise NeedsOptionError(
                 f"in dates such as {found[0][0]!r} the year may come first; give --date-format, such as "
                 f"%y-%m-%d"
