@@ -3,6 +3,7 @@ window.dgm = window.dgm ?? {};
 dgm.actions = dgm.actions ?? {};
 (() => {
   const FRAME_MS = 450;
+  const DOUBLE_CLICK_MS = 330;
   const asDate = (x) => (typeof x === "string" ? x.replace(" ", "T").slice(0, 13) : String(Number(x.toPrecision(14))));
   const explain = (x) => dgm.change({ at: asDate(x), find: null, page: null });
 
@@ -10,6 +11,7 @@ dgm.actions = dgm.actions ?? {};
 
   const loaded = new Promise((resolve) => (window.Plotly ? resolve() : document.getElementById("plotly").addEventListener("load", resolve)));
   let wired = false;
+  let clicked = null;
 
   // Each figure says in layout.meta what a click means.
   const wire = (chart) => {
@@ -17,11 +19,14 @@ dgm.actions = dgm.actions ?? {};
     chart.on("plotly_click", ({ points: [point] }) => {
       const { click, codes } = chart.layout.meta ?? {};
       if (!exploring()) return;
-      if (click === "period") explain(point.x);
+      // In a zoomed chart this may be half of the double click that zooms out.
+      clearTimeout(clicked);
+      if (click === "period") clicked = setTimeout(() => explain(point.x), dgm.shown.flags.zoomed ? DOUBLE_CLICK_MS : 0);
       else if (click === "row") dgm.showActor(codes[point.y]);
       else if (click === "point") dgm.toggleActor(point.id);
     });
     chart.on("plotly_clickannotation", ({ annotation }) => exploring() && explain(annotation.x));
+    chart.on("plotly_doubleclick", () => clearTimeout(clicked));
     chart.on("plotly_relayout", (layout) => {
       const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
       // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.

@@ -58,7 +58,10 @@ dgm.actions = dgm.actions ?? {};
 
   const reflect = (fields) => {
     fillPane();
-    if (!dgm.shown) return;
+    if (!dgm.shown) {
+      document.getElementById("field-data").value = dgm.parameters().get("data") ?? "";
+      return;
+    }
     const { defaults, placeholders = {}, whyNot = {}, query } = dgm.shown;
     const parameters = dgm.parameters();
     const valueOf = (name) => parameters.getAll(name).at(-1) ?? defaults[name] ?? "";

@@ -63,7 +63,7 @@ class Estimates:
     by_period: Array  # (periods, actors) of CELL
     by_actor: Array  # the same, transposed
     measures: dict[str, Array]  # (periods, actors), for ranking everyone without reading the rest
-    extent: tuple[float, float]  # the lowest and the highest effect
+    highest: float  # of all effects
 
     @property
     def timeline(self) -> Timeline:
@@ -122,9 +122,9 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
     measures = {
         name: values.astype(np.float32) for name, values in measures_of(cells, events.origin.directed).items()
     }
-    extent = float(cells["effect"].min()), float(cells["effect"].max())
+    highest = float(cells["effect"].max())
     return Estimates(
-        events.origin, events.actors, settings, graphs, record.totals, cells, cells.T, measures, extent
+        events.origin, events.actors, settings, graphs, record.totals, cells, cells.T, measures, highest
     )
 
 

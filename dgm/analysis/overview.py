@@ -38,6 +38,8 @@ def table(estimates: Estimates, window: slice, actors: Ints) -> pl.DataFrame:
     columns = {
         name: (total if name == "surprise" else total / len(periods))[actors] for name, total in sums.items()
     }
-    return pl.DataFrame(
-        {"actor": pl.Series(known.codes)[actors], "name": pl.Series(known.names)[actors]} | columns
-    )
+    first, last = estimates.timeline.starts(np.array([periods[0], periods[-1]]))
+    labels = {"actor": pl.Series(known.codes)[actors], "name": pl.Series(known.names)[actors]}
+    shown = {"first_period": np.full(len(actors), first), "last_period": np.full(len(actors), last)}
+    # The page shows the level as a ratio, so the file has that too.
+    return pl.DataFrame(labels | columns | {"times_average": np.exp(columns["level"])} | shown)

@@ -10,6 +10,7 @@ from dgm.analysis.estimates import Estimates
 from dgm.arrays import Floats
 from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
 from dgm.figures.time_axis import TimeAxis
+from dgm.figures.words import number
 
 _WARM = {
     "light": ("#f6f7f8", "#f6c982", "#d9701a", "#6b2400"),
@@ -46,7 +47,7 @@ def heat_map(
     time, totals = TimeAxis(estimates.timeline, window, canvas), estimates.totals[window]
     values = np.where(totals["gap"], np.nan, values)
     names = [estimates.actors.names[actor] for actor in actors]
-    labels = [canvas.shorten(name, canvas.width * (0.3 if canvas.narrow else 0.22)) for name in names]
+    labels = [canvas.shorten(name, canvas.width * (0.3 if canvas.narrow else 0.28)) for name in names]
     margin = {
         "l": round(max(map(canvas.text_width, labels)) + em / 2),
         "r": em,
@@ -90,6 +91,12 @@ def heat_map(
             "tickfont": {"size": em - 2},
         },
     }
+    if len(totals) * 4 * em < canvas.width - margin["l"]:  # few enough cells to hold their numbers
+        shown = np.nan_to_num(trace["customdata"], nan=-1).tolist()
+        trace["text"] = [
+            ["" if value < 0 else number(value).removesuffix(".0") for value in line] for line in shown
+        ]
+        trace |= {"texttemplate": "%{text}", "textfont": {"size": max(min(em - 1, row / 1.3), 7)}}
     rows = canvas.axis(
         range=(len(actors) - 0.5, -0.5),
         domain=(max(1 - row * len(actors) / room, 0), 1),

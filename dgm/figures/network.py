@@ -27,8 +27,9 @@ class _Graph(NamedTuple):
 def network_figure(
     estimates: Estimates, places: NetworkMap, colours: Mapping[int, str], period: int, canvas: Canvas
 ) -> Figure:
-    ever = np.nonzero(places.periods_tied)
-    strongest = np.argsort(-places.periods_tied[ever], kind="stable")
+    periods_tied = places.periods_tied[:]
+    ever = np.nonzero(periods_tied)
+    strongest = np.argsort(-periods_tied[ever], kind="stable")
     now = places.among_members(*estimates.graphs.ties(period), len(estimates.actors))
     when = estimates.timeline.in_words(period)
     total = estimates.totals[period]
@@ -167,6 +168,7 @@ def _draw(
         np.array([[-_REACH, _REACH]] * 2),
         (side, side),
         canvas,
+        always=len(chosen),
     )
     return [nodes, labels], ties
 

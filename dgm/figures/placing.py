@@ -18,14 +18,18 @@ def point_labels(
     ranges: Floats,
     pixels: tuple[float, float],
     canvas: Canvas,
+    always: int,
 ) -> Spec:
-    """Most important first. `points` (n, 2) lie within `ranges` (2, 2), which span `pixels`."""
+    """Most important first; the first `always` are named even in a crowd.
+
+    `points` (n, 2) lie within `ranges` (2, 2), which span `pixels`.
+    """
     shrink = 0.88
     centres = (points - ranges[:, 0]) / np.diff(ranges).T * pixels
     boxes = [(*centre, size / 2.6, size / 2.6) for centre, size in zip(centres, sizes, strict=False)]
     placed = []
     for at, name in enumerate(names):
-        text = canvas.shorten(name, 11 * canvas.font)
+        text = canvas.shorten(name, min(pixels[0] / 2.2, 22 * canvas.font))
         half = np.array([canvas.text_width(text) / 2, 0.6 * canvas.font]) * shrink
         taken = np.array(boxes)
         for side, direction in _SIDES.items():
@@ -37,6 +41,9 @@ def point_labels(
                 boxes.append((*centre, *half))
                 placed.append((at, side, text))
                 break
+        else:
+            if at < always:
+                placed.append((at, "top center", text))
     shown = [at for at, _, _ in placed]
     paper = canvas.colours.paper
     halo = ", ".join(f"{x}px {y}px 1px {paper}" for x in (-1, 1) for y in (-1, 1))

@@ -1,5 +1,6 @@
 """Sender against receiver, for all actors in one period."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -23,10 +24,11 @@ def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int
     inks = [canvas.colour(colours[actor]) if actor in colours else theme.ink for actor in actors]
     fills = inks[: len(colours)] + [translucent(theme.muted, 0.6)] * (len(actors) - len(colours))
     sizes = np.where(np.arange(len(actors)) < len(colours), 1.05, 0.65) * em
-    # The same range in every period, so that playing through them shows movement.
-    low, high = min(estimates.extent[0], -0.7), max(estimates.extent[1], 0.7)
+    # The range holds still as periods play, so that movement shows; only its foot steps, by tens.
+    low = min(math.floor(points.min() / math.log(10)), -1) * math.log(10)
+    high = max(estimates.highest, 0.7)
     limits = float(low - 0.05 * (high - low)), float(high + 0.07 * (high - low))
-    margin = {"l": round(4.9 * em), "r": 2 * em, "t": round(2.4 * em), "b": round(4 * em)}
+    margin = {"l": round(4.9 * em), "r": 2 * em, "t": round(2.4 * em), "b": round(4.4 * em)}
     pixels = canvas.width - margin["l"] - margin["r"], canvas.height - margin["t"] - margin["b"]
     names = [estimates.actors.names[actor] for actor in actors]
     dots = {
@@ -49,7 +51,7 @@ def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int
     }
     named = len(colours) + min(int(known[len(colours) :].sum()), _NAMED)
     labels = point_labels(
-        names[:named], inks, points[: named + 60], sizes, np.array([limits] * 2), pixels, canvas
+        names[:named], inks, points[: named + 60], sizes, np.array([limits] * 2), pixels, canvas, len(colours)
     )
     unit = "× the average actor" if canvas.narrow else "times the average actor’s odds"
     diagonal = {

@@ -91,7 +91,7 @@ class Stack:
             axis |= {"tickvals": [threshold], "showgrid": True, "gridcolor": theme.muted, "griddash": "dot"}
             if not canvas.narrow:
                 name = Label("threshold", theme.muted, threshold)
-                label = end_labels([name], self.time.x[-1], (0, top), strip.pixels, canvas)
+                label = end_labels([name], self.time.end, (0, top), strip.pixels, canvas)
                 traces.append(label | {"textfont": {"color": theme.muted}})
         explanation = (
             "and its threshold" if canvas.narrow else "how far each period departs from what was expected"

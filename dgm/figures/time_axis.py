@@ -55,12 +55,19 @@ class TimeAxis:
         two_lines = self._is_dated and ends[1] - ends[0] < np.timedelta64(400, "D")
         return round((3.5 if two_lines else 2.5) * self.canvas.font)
 
+    @property
+    def _padding(self) -> float:
+        return max(0.5, len(self.periods) / 250)
+
+    @property
+    def end(self) -> Any:
+        return self.at(np.array([len(self.periods) - 1]), self._padding)[0]
+
     def spec(self, **settings: Any) -> Spec:
         theme, last = self.canvas.colours, len(self.periods) - 1
-        padding = max(0.5, last / 250)
-        axis = {
+        axis: Spec = {
             "type": "date" if self._is_dated else "linear",
-            "range": [self.at(np.array([0]), -padding)[0], self.at(np.array([last]), padding)[0]],
+            "range": [self.at(np.array([0]), -self._padding)[0], self.end],
             "hoverformat": _HOVER_FORMATS.get(self.timeline.unit, ",~f"),
             "showgrid": False,
             "ticks": "outside",
@@ -73,6 +80,9 @@ class TimeAxis:
             "spikethickness": -1,
             "spikedash": "solid",
         }
+        if self.timeline.unit == "week" and last < 30:  # Plotly's own weeks begin on Sunday
+            weeks = -(-(last + 1) // int(axis["nticks"]))
+            axis |= {"tick0": self.x[0], "dtick": weeks * 7 * 86_400_000, "tickformat": "%-d %b\n%Y"}
         return axis | settings
 
     def dots(self, y: Array, colour: str) -> Spec:

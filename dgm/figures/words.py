@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dgm.analysis.estimates import Estimates
 from dgm.settings import DISCOUNT, THRESHOLD
+from dgm.timeline import Timeline
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -56,11 +57,18 @@ def paths_key(scale: str, rivals: Sequence[str]) -> str:
     return " ".join([key, *(marks[rival] for rival in rivals)])
 
 
+def markers_key(estimates: Estimates, window: slice) -> str:
+    return "Dashed lines are markers." * bool(estimates.totals[window]["reinitialised"].any())
+
+
 def span(estimates: Estimates, window: slice) -> str:
-    periods = range(estimates.timeline.count)[window]
-    return " to ".join(
-        dict.fromkeys(estimates.timeline.briefly(period) for period in (periods[0], periods[-1]))
-    )
+    timeline = estimates.timeline
+    periods = range(timeline.count)[window]
+    ends = [timeline.briefly(period) for period in (periods[0], periods[-1])]
+    if timeline.unit == "week":  # by its last day, or the span would seem to end six days early
+        sunday = timeline.start(periods[-1]) + 6
+        ends[1] = Timeline.spanning(sunday, sunday, "day").briefly(0)
+    return " to ".join(dict.fromkeys(ends))
 
 
 def setting(estimates: Estimates, window: slice | None) -> str:

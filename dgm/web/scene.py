@@ -44,6 +44,10 @@ class Scene:
         return list(self.colours)
 
     @property
+    def is_explaining(self) -> bool:
+        return self.at is not None and self.view.tab in ("paths", "density")
+
+    @property
     def period(self) -> int:
         """The period to show where one is needed: the chosen one, else the most eventful in the window."""
         if self.at is not None:

@@ -67,6 +67,13 @@ def test_a_copied_link_gives_the_same_picture_zoom_included(visit):
     assert "from=" not in page.url
 
 
+def test_a_double_click_only_zooms_out(visit):
+    page = visit("?data=casia&actor=PAK&from=1992-05&to=1995-06")
+    page.mouse.dblclick(*point_in_chart(page, 0.5), delay=30)
+    page.wait_for_timeout(600)
+    expect(settle(page)).to_have_url(re.compile("actor=PAK$"))
+
+
 def test_back_and_forward_step_over_zooms(visit):
     page = visit()
     pictures = [picture(page)]

@@ -100,3 +100,9 @@ def test_dgm_plot_works_offline(visit, run, tmp_path):
     expect(visit((tmp_path / "chart.html").as_uri(), offline=True).locator(".chart")).to_contain_text(
         "Aug 1998"
     )
+
+
+def test_a_presented_period_keeps_its_explanation(visit):
+    expect(visit("?data=gulf&at=1990-08&present=1").locator("#subtitle")).to_contain_text(
+        "Iraq and Kuwait moved most"
+    )

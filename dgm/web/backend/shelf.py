@@ -151,6 +151,8 @@ class Sliced:
             parts = [self._slice(number) for number in range(first, -(-stop // self._rows))]
             rows = np.concatenate(parts) if parts else np.empty((0, *self.shape[1:]), self.dtype)
             return rows[start - first * self._rows : stop - first * self._rows]
+        if isinstance(index, tuple):
+            raise TypeError("index a cached array by its rows first")
         numbers, within = np.divmod(np.asarray(index, dtype=np.intp), self._rows)
         rows = np.empty((len(numbers), *self.shape[1:]), self.dtype)
         for number in np.unique(numbers).tolist():

@@ -17,7 +17,7 @@ from dgm.figures.style import BLANK, CONFIG, Canvas
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
 from dgm.web.page import notices, picker, shortcuts, status
-from dgm.web.page.tabs import TABS
+from dgm.web.page.tabs import TABS, explanation
 from dgm.web.scene import Scene, resolve
 from dgm.web.view import View
 
@@ -67,13 +67,11 @@ def draw(backend: Backend, request: dict[str, Any]) -> dict[str, Any]:
 def chart_of(scene: Scene) -> Chart:
     """A slide's own words come first; what the chart shows then moves to its foot."""
     chart = TABS[scene.view.tab].chart(scene)
-    if scene.slide is None:
-        return chart
-    if not scene.slide.caption:
-        return chart._replace(title=scene.slide.title or chart.title)
-    return Chart(
-        scene.slide.title or chart.title, scene.slide.caption, f"{chart.subtitle} {chart.credit}", chart.draw
-    )
+    title, caption = scene.slide[:2] if scene.slide else ("", "")
+    if not caption and scene.view.present and scene.is_explaining:
+        caption = explanation.as_caption(scene)
+    chart = chart._replace(title=title or chart.title)
+    return chart._replace(subtitle=caption, credit=f"{chart.subtitle} {chart.credit}") if caption else chart
 
 
 def _page(scene: Scene, request: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from dgm.web.view import View
 def of(scene: Scene, chart: Chart) -> dict[str, Any]:
     view, estimates = scene.view, scene.estimates
     timeline = estimates.timeline
-    explaining = scene.at is not None and view.tab in ("paths", "density")
+    explaining = scene.is_explaining
     names = words.listed([estimates.actors.names[actor] for actor in scene.actors])
     subject = names if view.tab == "paths" and not scene.slide else chart.title
     zoom = words.span(estimates, scene.window) if view.start or view.end else ""

@@ -55,7 +55,7 @@ def _chart(scene: Scene) -> Chart:
     key = f"Actors {paging.in_words}, by {_HEADINGS[view.sort].lower() if view.sort != 'name' else 'name'}."
     return Chart(
         _TITLES[view.sort][view.reverse],
-        f"{words.setting(estimates, scene.window)} {key}",
+        f"{words.setting(estimates, scene.window)} {key} {words.markers_key(estimates, scene.window)}",
         words.credit(estimates),
         draw,
     )

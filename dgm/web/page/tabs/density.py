@@ -6,7 +6,7 @@ from dgm.analysis import tables
 from dgm.figures import words
 from dgm.figures.density import density_figure
 from dgm.figures.export import Chart
-from dgm.web.page import explanation
+from dgm.web.page.tabs import explanation
 from dgm.web.page.tabs.tab import Tab
 from dgm.web.scene import Scene
 

@@ -27,8 +27,7 @@ _MOST_DAYS = 100
 def details(scene: Scene) -> Details:
     if scene.at is None:
         return Details()
-    estimates = scene.estimates_by("filter")  # what was expected is the filter's, whatever is drawn
-    found = explain(estimates, scene.log, scene.backend.history(scene.source, estimates.settings), scene.at)
+    estimates, found = _explained(scene)
     events, rows = matching_events(scene.log, estimates, scene.at, scene.view.find)
     above: list[Component | None] = [
         _heading(estimates, scene.at),
@@ -38,6 +37,20 @@ def details(scene: Scene) -> Details:
         above.append(html.Div([_movers(estimates, found), _ties(estimates, found)], className="side-by-side"))
     above += [html.H3("The events"), _days(scene, estimates)]
     return Details(above, _events(scene, events, rows))
+
+
+def as_caption(scene: Scene) -> str:
+    """The explanation's words alone, for a slide."""
+    parts = [part for part in _summary(*_explained(scene)) if not isinstance(part, html.Button)]
+    return f"In {scene.estimates.timeline.in_words(scene.period)}: " + "".join(
+        getattr(part, "children", part) for part in parts
+    )
+
+
+def _explained(scene: Scene) -> tuple[Estimates, Explanation]:
+    estimates = scene.estimates_by("filter")  # what was expected is the filter's, whatever is drawn
+    history = scene.backend.history(scene.source, estimates.settings)
+    return estimates, explain(estimates, scene.log, history, scene.period)
 
 
 def _heading(estimates: Estimates, period: int) -> Component:

@@ -59,7 +59,10 @@ def _chart(scene: Scene) -> Chart:
         else ""
     )
     return Chart(
-        f"{estimates.actors.names[actor]}: main partners over time", f"{setting} {key}", credit, draw
+        f"{estimates.actors.names[actor]}: main partners over time",
+        f"{setting} {key} {words.markers_key(estimates, scene.window)}",
+        credit,
+        draw,
     )
 
 

@@ -5,7 +5,7 @@ import polars as pl
 from dgm.analysis import tables
 from dgm.figures.export import Chart
 from dgm.figures.paths import paths_chart
-from dgm.web.page import explanation
+from dgm.web.page.tabs import explanation
 from dgm.web.page.tabs.tab import Tab
 from dgm.web.scene import Scene
 

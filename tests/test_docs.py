@@ -1,0 +1,99 @@
+"""Every command, example and link in the README and docs/ is run."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import dgm
+from dgm.analysis import tables
+from dgm.web.app import create_app
+from dgm.web.scene import resolve
+from tests.support import DGM, ROOT, Visitor, serving
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    ]
+
+
+COMMANDS = [shlex.split(line, comments=True) for block in blocks("sh") for line in block.splitlines()]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch, keds):
+    monkeypatch.chdir(tmp_path)
+    tables.events(dgm.load("simulated", until="2011")).select("date", "source", "target").write_csv(
+        "events.csv"
+    )
+    return tmp_path
+
+
+@pytest.mark.parametrize("command", [command for command in COMMANDS if command[0] == "dgm"], ids=" ".join)
+def test_dgm_commands(command, folder, run):
+    if command[1] == "serve":
+        with serving(command=(*DGM, *command[1:]), cwd=folder) as server:
+            assert Visitor(server.url).page("")["shown"]["exact"]
+    elif "-o" in command:
+        run(*command[1:])
+        assert (folder / command[command.index("-o") + 1]).stat().st_size > 1000
+    else:
+        assert run(*command[1:])
+
+
+@pytest.mark.parametrize("command", [command for command in COMMANDS if command[0] == "pip"], ids=" ".join)
+def test_pip_commands(command, tmp_path):
+    """With the dependencies that are already here, so that no registry is asked."""
+    repository = tmp_path / "repository"
+    subprocess.run(["git", "clone", "-q", ROOT, repository], check=True)
+    arguments = [word.replace("$REPOSITORY", repository.as_uri()) for word in command]
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--quiet", "--target", tmp_path / "site"]
+    subprocess.run([sys.executable, "-m", *arguments, *offline], cwd=repository, check=True)
+    with serving(
+        "simulated", command=(tmp_path / "site/bin/dgm", "serve"), cwd=tmp_path, PYTHONPATH=tmp_path / "site"
+    ) as server:
+        visitor = Visitor(server.url)
+        assert visitor.page("")["figure"]
+        assert visitor.session.get(server.url + "download/chart.html").ok
+
+
+def test_make_commands():
+    """`make test` is what runs this, and `make run` ends in the command that is tried above."""
+    assert {command[0] for command in COMMANDS} == {"dgm", "pip", "make"}
+    named = {
+        target for page in PAGES for target in re.findall(r"(?m)(?:^|`)make (\w+)", page.read_text("utf-8"))
+    }
+    plans = {target: subprocess.check_output(["make", "-n", target], cwd=ROOT, text=True) for target in named}
+    assert "dgm serve" in plans["run"]
+    assert "pytest" in plans["test"]
+
+
+@pytest.mark.parametrize("example", blocks("python"), ids=lambda example: example[:30])
+def test_python_examples(example, folder, capsys):
+    exec(example, {})
+    assert capsys.readouterr().out
+
+
+def test_example_links(keds):
+    backend = create_app().server.extensions["dgm"]
+    links = [line for block in blocks("text") for line in block.splitlines()]
+    assert links
+    for link in links:
+        assert backend.wait_for(lambda link=link: resolve(link.removeprefix("/"), backend)).notices == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages(page):
+    for target in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8")):
+        file, _, anchor = target.partition("#")
+        assert (page.parent / file).exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / file).read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], target
