@@ -23,9 +23,6 @@ from dgm.network.report import Uncertainty, report, surprise
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
-# Part of every cache key: raise it with any change to what is computed or how it is laid out.
-MODEL_VERSION = 1
-
 Progress = Callable[[float], object]
 
 # One actor in one period. The pairs are (sending, receiving).

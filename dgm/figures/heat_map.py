@@ -108,7 +108,11 @@ def heat_map(
         ticks="",
     )
     markers = time.rules(
-        np.flatnonzero(totals["reinitialised"]), color=translucent(theme.ink, 0.45), width=1, dash="4px,3px"
+        np.flatnonzero(totals["reinitialised"]),
+        -0.5,
+        color=translucent(theme.ink, 0.45),
+        width=1,
+        dash="4px,3px",
     )
     layout = canvas.layout(
         margin=margin,

@@ -95,9 +95,9 @@ class TimeAxis:
             "marker": {"color": colour, "size": self.canvas.font / 3, "opacity": 0.5},
         }
 
-    def rules(self, positions: Ints, **line: Any) -> list[Spec]:
+    def rules(self, positions: Ints, offset: float = 0, **line: Any) -> list[Spec]:
         """Vertical lines, as one shape: Plotly is slow with many."""
-        path = "".join(f"M{x},0V1" for x in self._for_path(positions))
+        path = "".join(f"M{x},0V1" for x in self._for_path(positions, offset))
         return (
             [{"type": "path", "path": path, "yref": "paper", "line": line, "layer": "below"}] if path else []
         )

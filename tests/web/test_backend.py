@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -6,6 +9,7 @@ import pytest
 from dgm import folders
 from dgm.web.backend import tasks
 from dgm.web.scene import resolve
+from tests.support import ROOT
 
 
 @pytest.fixture
@@ -37,7 +41,7 @@ def test_settings_and_model_version_are_in_the_key(new_backend, fits, monkeypatc
     backend = new_backend()
     path_of(backend)
     path_of(backend, "?data=simulated&discount=0.81")
-    monkeypatch.setattr(tasks, "MODEL_VERSION", -1)
+    monkeypatch.setattr(tasks, "model_version", lambda: "another")
     path_of(backend)
     assert len(fits) == 3
 
@@ -50,3 +54,22 @@ def test_damaged_entries_are_recomputed(new_backend, fits, smallest):
             path.write_bytes(path.read_bytes()[:100])
     assert np.array_equal(path_of(new_backend()), before)
     assert len(fits) == 2
+
+
+def test_the_server_itself_never_imports_pandas(tmp_path, keds):
+    """Plotly's JSON encoder fails while another thread is half-way through importing it."""
+    script = """
+import sys, time
+from dgm.web.app import create_app
+from dgm.web.page.drawing import draw
+from dgm.web.view import TAB_NAMES
+for sources in (["casia"], ["tests/events/awkward/spreadsheet.csv"], ["tests/events/awkward/odd_codes.tab"]):
+    backend = create_app(sources).server.extensions["dgm"]
+    for tab in TAB_NAMES:
+        while "pending" in draw(backend, {"query": f"?view={tab}&at=@1"}):
+            time.sleep(0.05)
+sys.exit("pandas" in sys.modules)
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"DGM_HOME": str(tmp_path)}, check=True
+    )

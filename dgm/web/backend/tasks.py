@@ -4,10 +4,12 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, Literal
 
+import dgm
 from dgm import folders
-from dgm.analysis.estimates import MODEL_VERSION, Progress, estimate
+from dgm.analysis.estimates import Progress, estimate
 from dgm.analysis.forecasts import forecast
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import network_map
@@ -15,7 +17,7 @@ from dgm.events.keds import is_decoded
 from dgm.events.loading import load, load_files
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import Options
-from dgm.events.series import SERIES, on_disk
+from dgm.events.series import SERIES
 from dgm.events.table import Events
 from dgm.settings import Settings
 from dgm.timeline import Timeline
@@ -56,7 +58,7 @@ class Task:
     @cached_property
     def key(self) -> str:
         """The same in every process: only short strings and numbers go into the repr."""
-        digest = hashlib.sha256(repr((MODEL_VERSION, _tables_hash(), self)).encode()).hexdigest()
+        digest = hashlib.sha256(repr((model_version(), self)).encode()).hexdigest()
         return f"{self.source.name[:40]}.{digest}"
 
     def lane(self, events: Events | None) -> Lane:
@@ -75,7 +77,8 @@ class Task:
 
     def _seconds_to_read(self) -> float:
         if (name := self.source.name) in SERIES:
-            return 0 if is_decoded(name) or (name == "casia" and on_disk(name)) else 5  # CASIA is small
+            # Decoding imports pandas, and a Dash response fails if it meets pandas half imported.
+            return 0 if is_decoded(name) else 5
         # Anything but plain text may hold many times its size.
         plain = (".csv", ".tsv", ".tab", ".txt")
         return sum(
@@ -97,7 +100,11 @@ class Task:
 
 
 @cache
-def _tables_hash() -> str:
-    """The code tables decide who the actors are, so they are part of the content."""
-    tables = sorted(folders.TABLES.glob("*.csv"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in tables)).hexdigest()
+def model_version() -> str:
+    """A hash of the code and the code tables, so that no result outlives what computed it."""
+    package = Path(dgm.__file__).parent
+    code = [
+        path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("web", "figures")
+    ]
+    files = sorted(code) + sorted(folders.TABLES.glob("*.csv"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
