@@ -37,8 +37,9 @@ dgm.actions = dgm.actions ?? {};
   dgm.plotlyLoaded = loaded;
   dgm.plot = ({ data, layout, config }, size) => {
     const chart = document.getElementById("chart");
-    Plotly.react(chart, data, { ...layout, ...size }, config);
+    const drawing = Plotly.react(chart, data, { ...layout, ...size }, config);
     if (!wired) wire(chart);
+    return drawing;
   };
 
   document.addEventListener("click", ({ target }) => {

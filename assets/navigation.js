@@ -67,8 +67,8 @@ window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
     dgm.shown = { ...shown, asked: location.search };
     document.body.className = ["settling", ...Object.keys(shown.flags).filter((flag) => shown.flags[flag])].join(" ");
     for (const [id, text] of Object.entries(page.texts)) dgm.write(id, text);
-    if (page.figure) dgm.plot(page.figure, size);
     drawn = page.drawn;
+    if (page.figure) await dgm.plot(page.figure, size);
     await afterPaint();
     for (const [id, children] of Object.entries(page.parts)) {
       const text = JSON.stringify(children);

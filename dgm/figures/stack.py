@@ -59,7 +59,11 @@ class Stack:
             "bgcolor": canvas.colours.paper,
         }
         self._layout["annotations"].append(canvas.note(heading, 0, panel.domain[1], **place))
-        self._data += [trace | {"yaxis": panel.axis} for trace in traces or [{}]]
+        self._data += [
+            # With ids, Plotly reuses what it has drawn.
+            trace | {"yaxis": panel.axis, "uid": f"{panel.axis}-{at}"}
+            for at, trace in enumerate(traces or [{}])
+        ]
 
     def prompt(self, text: str) -> None:
         place = {"xanchor": "center", "bgcolor": self.canvas.colours.paper}

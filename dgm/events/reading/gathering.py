@@ -77,14 +77,14 @@ class Gatherer:
         for batch in sheet.read(wanted, columns.first_line):  # type: ignore[arg-type]
             text = {at: _as_text(pl.col(f"c{at}"), batch.schema[f"c{at}"]) for at in wanted}
             timed = self._times(batch, columns, text)
-            fields = batch.select(
+            fields = batch.lazy().select(
                 "line",
                 source=self.actors.numbers(text[columns.source]),
                 target=self.actors.numbers(text[columns.target]),
                 kind=pl.lit(0) if columns.type is None else self.kinds.numbers(text[columns.type]),
                 note=_note(sheet, columns, text, overflow, batch, timed["form"]),
             )
-            yield fields.hstack(timed)
+            yield _in_parallel(fields).hstack(timed)
 
     def _times(self, batch: pl.DataFrame, columns: Columns, text: dict[int | None, pl.Expr]) -> pl.DataFrame:
         first, *others = columns.date
@@ -104,9 +104,11 @@ class Gatherer:
         example = "" if self._dates_as_text else texts.drop_nulls().last() or ""
         if isinstance(example, str) and example[4:5] == "-" and (iso := _ISO_FORMATS.get(len(example))):
             seconds = seconds_of(
-                pl.first().str.to_datetime(iso.format(example[10:11]), strict=False, time_unit="ms")
+                pl.first().str.to_datetime(
+                    iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
+                )
             )
-            parsed = texts.to_frame().select(seconds)
+            parsed = _in_parallel(texts.to_frame().lazy().select(seconds))
             # The parser would take 13-01-21 for the year 13.
             timed = _timed(
                 parsed.select(pl.when(pl.first() >= EARLIEST).then(pl.first())).to_series(), INSTANT
@@ -127,6 +129,11 @@ class Gatherer:
             .then(TEXT)
             .otherwise(NOTHING),
         )
+
+
+def _in_parallel(query: pl.LazyFrame) -> pl.DataFrame:
+    """Only the streaming engine shares one column's work among the cores."""
+    return query.collect(engine="streaming")
 
 
 def _timed(values: pl.Series, form: int) -> pl.DataFrame:
