@@ -155,10 +155,11 @@ class _Woodbury:
 
     def solve(self, right: Floats) -> Floats:
         first = self._by_blocks(right)
-        amounts = linalg.lu_solve(
-            self._core, self._v.project(first * self._roots).ravel(), check_finite=False
-        )
-        return first - self._by_blocks(self._v.combine(amounts.reshape(2, -1)) * self._roots)
+        projected = self._v.project(first * self._roots).ravel()
+        amounts = np.asarray(linalg.lu_solve(self._core, projected, check_finite=False), dtype=np.float64)
+        correction = self._by_blocks(self._v.combine(amounts.reshape(2, -1)) * self._roots)
+        solution: Floats = np.subtract(first, correction)
+        return solution
 
     @cached_property
     def _core_inverse(self) -> Floats:
