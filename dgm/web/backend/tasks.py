@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import dgm
 from dgm import folders
 from dgm.analysis.estimates import Progress, estimate
 from dgm.analysis.forecasts import forecast
@@ -102,7 +101,7 @@ class Task:
 @cache
 def model_version() -> str:
     """A hash of the code and the code tables, so that no result outlives what computed it."""
-    package = Path(dgm.__file__).parent
+    package = Path(folders.__file__).parent
     code = [
         path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("web", "figures")
     ]
