@@ -12,13 +12,15 @@ dgm.actions = dgm.actions ?? {};
   const loaded = new Promise((resolve) => (window.Plotly ? resolve() : document.getElementById("plotly").addEventListener("load", resolve)));
   let wired = false;
   let clicked = null;
+  let before = null; // the period chosen before the last click, and when that was
 
   // Each figure says in layout.meta what a click means.
   const wire = (chart) => {
     wired = true;
-    chart.on("plotly_click", ({ points: [point] }) => {
+    chart.on("plotly_click", ({ points: [point], event }) => {
       const { click, codes } = chart.layout.meta ?? {};
-      if (!exploring()) return;
+      if (!exploring() || event?.detail > 1) return;
+      before = { at: dgm.parameters().get("at"), time: performance.now() };
       // In a zoomed chart this may be half of the double click that zooms out.
       clearTimeout(clicked);
       if (click === "period") clicked = setTimeout(() => explain(point.x), dgm.shown.flags.zoomed ? DOUBLE_CLICK_MS : 0);
@@ -26,11 +28,14 @@ dgm.actions = dgm.actions ?? {};
       else if (click === "point") dgm.toggleActor(point.id);
     });
     chart.on("plotly_clickannotation", ({ annotation }) => exploring() && explain(annotation.x));
-    chart.on("plotly_doubleclick", () => clearTimeout(clicked));
     chart.on("plotly_relayout", (layout) => {
       const [from, to] = [0, 1].map((end) => layout[`xaxis.range[${end}]`]).map((x) => (x === undefined ? null : asDate(x)));
       // Drawn afresh even if the URL stays as it is: the same URL must give the same picture.
-      if (from || layout["xaxis.autorange"]) dgm.change({ from, to }, { replace: true, afresh: true });
+      if (!from && !layout["xaxis.autorange"]) return;
+      // On a busy computer the first half of a double click may already have chosen a period.
+      clearTimeout(clicked);
+      const undo = !from && before && performance.now() - before.time < 5 * DOUBLE_CLICK_MS ? { at: before.at } : {};
+      dgm.change({ from, to, ...undo }, { replace: true, afresh: true });
     });
   };
 

@@ -79,7 +79,7 @@ class Team:
 def work(key: str) -> None:
     cache = open_cache()
     assert isinstance(cache, SharedCache)
-    shelf, reported = Shelf(cache), 0.0
+    shelf, reported, attempts = Shelf(cache), 0.0, f"dgm:{key}/attempts"
     with cache.tolerant():
         task: Any = cache.get(f"{key}/wanted")
         if task is None or cache.is_locked(key) or cache.has(key):
@@ -87,14 +87,13 @@ def work(key: str) -> None:
 
         def progress(share: float) -> None:
             nonlocal reported
+            if not reported:  # the lock is ours; only a worker that dies leaves its attempt counted
+                cache.client.pipeline().incr(attempts).expire(attempts, 600).execute()
             if time.monotonic() > reported + _REPORT_SECONDS:
                 reported = time.monotonic()
                 if not (cache.has(f"{key}/wanted") and cache.set(f"{key}/share", share, 60)):
                     raise CancelledError
 
-        # Only a worker that dies leaves its attempt counted.
-        attempts = f"dgm:{key}/attempts"
-        cache.client.pipeline().incr(attempts).expire(attempts, 600).execute()
         try:
             produce(task, shelf, progress)
             if shelf.unstored(key) is not None:

@@ -45,6 +45,7 @@ def produce(task: Task, shelf: Shelf, progress: Progress) -> Any:
         def compute() -> Any:
             return task.compute(lambda needed: produce(needed, shelf, checked), checked)
 
+        progress(0)
         try:
             result = compute()
         except LostSliceError:  # of its events, which the second attempt reads again
