@@ -123,7 +123,7 @@ def team(tmp_path):
         team.port, team.redis_only = free_port(), team.enter_context(ExitStack())
         team.redis = team.redis_only.enter_context(redis_server(team.port))
         shared = {"DGM_HOME": tmp_path, "DGM_REDIS_URL": f"redis://127.0.0.1:{team.port}"}
-        team.servers = [team.enter_context(serving(**shared)) for _ in range(2)]
+        team.servers = [team.enter_context(serving("simulated", **shared)) for _ in range(2)]
         team.worker = lambda: team.enter_context(running(*DGM, "worker", **shared))
         yield team
 
