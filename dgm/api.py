@@ -18,7 +18,7 @@ from dgm.events import loading
 from dgm.events.reading.options import Options
 from dgm.events.table import Events
 from dgm.figures.export import titled
-from dgm.figures.paths import chart_of
+from dgm.figures.paths import chart_of_actors
 from dgm.figures.style import Canvas
 from dgm.settings import DISCOUNT, THRESHOLD, Settings
 
@@ -69,7 +69,8 @@ class Fit:
         import plotly.graph_objects as go
 
         figure = titled(
-            chart_of(self._estimates, _several(actors), scale), Canvas(width=900, height=520, theme=theme)
+            chart_of_actors(self._estimates, _several(actors), scale),
+            Canvas(width=900, height=520, theme=theme),
         )
         return go.Figure(figure["data"], figure["layout"] | {"template": "none"})
 

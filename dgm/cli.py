@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from dgm.errors import DgmError
+from dgm.errors import DgmError, as_flag
 from dgm.events.series import SERIES
 from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings, parse_threshold
 
@@ -179,9 +179,9 @@ def plot(actors: tuple[str, ...], scale: str, theme: str, output: IO[bytes], **o
     """Draw actors' paths as one HTML file that works offline."""
     from dgm.analysis.estimates import estimate
     from dgm.figures.export import offline_html
-    from dgm.figures.paths import chart_of
+    from dgm.figures.paths import chart_of_actors
 
-    page = offline_html([chart_of(_compute(estimate, options), actors, scale)], theme)
+    page = offline_html([chart_of_actors(_compute(estimate, options), actors, scale)], theme)
     output.write(page.encode())
 
 
@@ -273,6 +273,6 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (DgmError, OSError) as error:
-        sys.exit(f"dgm: {error}")
+        sys.exit(f"dgm: {error.worded(as_flag) if isinstance(error, DgmError) else error}")
     except click.Abort:
         sys.exit(130)

@@ -1,8 +1,48 @@
 """Failures that a user can act on. Each message is one line that names the cause."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Remedy(NamedTuple):
+    """The options that would mend a fault, and what to do with them.
+
+    Each interface spells an option in its own way: `--date-format`, `date_format`, or a control's label.
+    """
+
+    options: tuple[str, ...]  # as Python names them
+    advice: str = "give {}"  # the one {} stands for the options
+
+    def worded(self, spell: Callable[[str], str]) -> str:
+        return self.advice.replace("{}", " and ".join(map(spell, self.options)), 1)
+
+
+class Note(NamedTuple):
+    """Something that the user must be told, without its full stop."""
+
+    text: str
+    remedy: Remedy | None = None
+
+    def worded(self, spell: Callable[[str], str] = str) -> str:
+        return f"{self.text}; {self.remedy.worded(spell)}" if self.remedy else self.text
+
+
+def as_flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
 
 class DgmError(Exception):
-    """Base of every failure that dgm explains."""
+    """Base of every failure that dgm explains. `remedy` names the options that would mend it, if any."""
+
+    def __init__(self, cause: str, remedy: Remedy | None = None) -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def __str__(self) -> str:
+        return self.worded(str)
+
+    def worded(self, spell: Callable[[str], str]) -> str:
+        return Note(self.cause, self.remedy).worded(spell)
 
 
 class InputError(DgmError, ValueError):

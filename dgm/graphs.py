@@ -52,24 +52,30 @@ def to_graphs(events: Events, period: str, types: Sequence[str] = ()) -> Graphs:
     covered = np.zeros(timeline.count, dtype=bool)
     periods = timeline.index(events.time).astype(np.int32)
     covered[periods] = True
-    periods, source, target = tie_events(replace(events, time=periods), types)
-    keys = pack(periods, (source, actors), (target, actors))
-    del periods, source, target
+    ties = tie_events(replace(events, time=periods), types)
+    keys = pack(ties.time, (ties.source, actors), (ties.target, actors))
+    del periods, ties
     keys = keys[begins_run(keys)]
     return Graphs.from_keys(keys, timeline, actors, covered)
 
 
-def tie_events(events: Events, types: Sequence[str]) -> tuple[Array, Ints, Ints]:
-    """Time, source and target of the events that make ties: between two actors, and of a wanted type."""
-    time, source, target = events.time, events.source, events.target
-    wanted = source != target
+def tie_events(events: Events, types: Sequence[str]) -> Events:
+    """The rows that make ties: between two actors, and of a wanted type. Undirected ones come both ways."""
+    wanted = events.source != events.target
     if types:
         wanted &= np.isin(events.kind, kinds.select(events.kinds, types))
     if not wanted.all():
-        time, source, target = time[wanted], source[wanted], target[wanted]
-    if not events.origin.directed:
-        return np.tile(time, 2), np.concatenate([source, target]), np.concatenate([target, source])
-    return time, source, target
+        events = events.cut(wanted)
+    if events.origin.directed:
+        return events
+    return replace(
+        events,
+        time=np.tile(events.time, 2),
+        source=np.concatenate([events.source, events.target]),
+        target=np.concatenate([events.target, events.source]),
+        kind=np.tile(events.kind, 2),
+        weight=None if events.weight is None else np.tile(events.weight, 2),
+    )
 
 
 def pack(first: Ints, *digits: tuple[Ints, int]) -> Ints:

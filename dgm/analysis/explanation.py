@@ -81,9 +81,9 @@ def _pairs(source: Ints, target: Ints, actors: int) -> Ints:
 
 def _decisive_day(events: Events, estimates: Estimates, cells: Array) -> Day | None:
     """The day without which the period would have been least surprising."""
-    time, source, target = tie_events(events, estimates.settings.types)
+    rows = tie_events(events, estimates.settings.types)
     ties = (
-        pl.DataFrame({"day": time.astype("datetime64[D]"), "source": source, "target": target})
+        pl.DataFrame({"day": rows.time.astype("datetime64[D]"), "source": rows.source, "target": rows.target})
         .group_by("source", "target")
         .agg(pl.col("day").min(), last=pl.col("day").max())
     )

@@ -20,18 +20,18 @@ from dgm.network.design import response
 from dgm.network.filter import run_filter
 from dgm.network.pair_smoothing import SmoothingForecaster
 from dgm.network.pairs import PairForecaster, PeriodEvents
-from dgm.network.tally import Tally
+from dgm.network.score_bins import ScoreBins
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
 MODELS = ("snapshots", "smoothing", "filter", "pairs")
 WARM_UP = 12  # periods that are learnt from but not scored
-MAX_ACTORS = 2000
+MAX_FORECAST_ACTORS = 2000
 MAX_WORK = 1_000_000_000  # periods × actors²
 
 
 def check_size(actors: int, periods: int) -> None:
-    most = min(MAX_ACTORS, int((MAX_WORK / periods) ** 0.5))
+    most = min(MAX_FORECAST_ACTORS, int((MAX_WORK / periods) ** 0.5))
     if actors > most:
         raise LimitError(
             f"pair forecasts handle up to {most:,} actors over {periods:,} periods, not {actors:,}"
@@ -142,7 +142,7 @@ def forecast(
     events: Events, settings: Settings, progress: Progress = no_progress, *, scored: bool = True
 ) -> Forecasts:
     graphs = graphs_of(events, settings)
-    pooled: dict[str, Tally] = {}
+    pooled: dict[str, ScoreBins] = {}
     rows = []
     with one_thread():
         for step in one_step_forecasts(events, graphs, settings, rivals=scored):
@@ -150,9 +150,9 @@ def forecast(
             if not scored or step.period < WARM_UP or step.y is None:
                 continue
             for model in MODELS:
-                tally = Tally.of(step.log_odds[model], step.y)
-                rows.append((step.period, model, tally.log_loss, tally.average_precision))
-                pooled[model] = pooled[model].plus(tally) if model in pooled else tally
+                bins = ScoreBins.of(step.log_odds[model], step.y)
+                rows.append((step.period, model, bins.log_loss, bins.average_precision))
+                pooled[model] = pooled[model].plus(bins) if model in pooled else bins
     probability = np.zeros((graphs.actors, graphs.actors))
     probability[~np.eye(graphs.actors, dtype=bool)] = expit(step.log_odds["pairs"])
     ahead = Outlook(events.actors, graphs.timeline, events.origin.directed, probability, step.seen_before)
@@ -160,11 +160,11 @@ def forecast(
 
 
 def _scores(
-    pooled: dict[str, Tally], rows: list[tuple[int, str, float, float]], timeline: Timeline
+    pooled: dict[str, ScoreBins], rows: list[tuple[int, str, float, float]], timeline: Timeline
 ) -> Scores:
     columns = ["model", "log_loss", "average_precision"]
     by_period = pl.DataFrame(rows, ["period", *columns], orient="row")
-    calibrations = [pl.DataFrame({"model": model} | tally.calibration()) for model, tally in pooled.items()]
+    calibrations = [pl.DataFrame({"model": model} | bins.calibration()) for model, bins in pooled.items()]
     return Scores(
         pl.DataFrame(
             [(m, t.log_loss, t.average_precision) for m, t in pooled.items()], columns, orient="row"
@@ -175,7 +175,8 @@ def _scores(
 
 
 def _by_period(events: Events, graphs: Graphs, settings: Settings) -> Iterator[PeriodEvents]:
-    timeline, (time, source, target) = graphs.timeline, tie_events(events, settings.types)
+    timeline, ties = graphs.timeline, tie_events(events, settings.types)
+    time, source, target = ties.time, ties.source, ties.target
     order = np.lexsort((target, source, time))  # sums then come out the same, whatever the rows' order
     edges = timeline.starts(np.arange(timeline.count + 1))
     for period, rows in enumerate(np.split(order, np.searchsorted(time[order], edges[1:-1]))):

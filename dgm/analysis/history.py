@@ -46,13 +46,13 @@ class History:
     def of(cls, events: Events, settings: Settings) -> "History":
         timeline = Timeline.spanning(*events.span, settings.period)
         actors, periods = len(events.actors), timeline.count
-        time, source, target = tie_events(events, settings.types)
-        period = timeline.index(time)
+        ties = tie_events(events, settings.types)
+        period, source, target = timeline.index(ties.time), ties.source, ties.target
         keys = tuple(
             pack(one, (other, actors), (period, periods))
             for one, other in ((source, target), (target, source))
         )
-        del time, source, target, period
+        del ties, source, target, period
         bounds = tuple(np.searchsorted(side, np.arange(actors + 1) * actors * periods) for side in keys)
         pairs, first = np.divmod(keys[0][begins_run(keys[0] // periods)], periods)
         first_ties = Graphs.from_keys(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dgm.arrays import Array, Ints
+from dgm.arrays import Array, Bools, Ints
 from dgm.errors import InputError
 from dgm.events import periods
 from dgm.events.actors import Actor, Actors
@@ -33,7 +33,7 @@ class Origin:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
-    """One row an event, self-loops included, in no particular order."""
+    """Rows of events, self-loops included, in no particular order."""
 
     time: Array  # datetime64[s] in UTC, or plain numbers
     source: Ints  # positions in `actors`
@@ -44,6 +44,7 @@ class Events:
     origin: Origin
     span: tuple[Any, Any]  # the first and the last time
     resolution: str
+    weight: Ints | None = None  # how many events each row stands for, at least 1; None if one each
 
     def __len__(self) -> int:
         return len(self.time)
@@ -75,7 +76,7 @@ class Events:
         subject = "1 date lies" if rows == 1 else f"{rows:,} dates lie"
         return f"{subject} far from the rest, such as {example} (line {lines[0]})"
 
-    def cut(self, rows: slice | Ints) -> "Events":
+    def cut(self, rows: slice | Ints | Bools) -> "Events":
         """These rows, among the same actors and over the same span."""
         return replace(
             self,
@@ -83,6 +84,7 @@ class Events:
             source=self.source[rows],
             target=self.target[rows],
             kind=self.kind[rows],
+            weight=None if self.weight is None else self.weight[rows],
         )
 
     @property

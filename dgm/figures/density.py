@@ -6,16 +6,16 @@ from scipy.special import expit
 from dgm.analysis.estimates import Estimates
 from dgm.figures.lines import Stretches
 from dgm.figures.scales import Z95
-from dgm.figures.stack import Stack
 from dgm.figures.style import Canvas, Figure, translucent
+from dgm.figures.time_panels import TimePanels
 
 
 def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int | None) -> Figure:
-    stack = Stack(estimates, window, canvas, 1, [], at)
-    totals, colour, actors = stack.totals, canvas.colour("slate"), len(estimates.actors)
+    panels = TimePanels(estimates, window, canvas, 1, [], at)
+    totals, colour, actors = panels.totals, canvas.colour("slate"), len(estimates.actors)
     centre, low, high = (100 * expit(totals["density"] + z * totals["density_sd"]) for z in (0, -Z95, Z95))
     seen = np.where(totals["gap"], np.nan, 100 * totals["edges"] / (actors * (actors - 1)))
-    whole = Stretches(stack.time, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
+    whole = Stretches(panels.time, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
     hover = (
         "<b>%{y:.2~r}&#37;</b> (%{customdata[0]:.2~r} to %{customdata[1]:.2~r}) · "
         "ties seen: %{customdata[2]:,}<extra></extra>"
@@ -23,7 +23,7 @@ def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int 
     details = np.column_stack([low, high, totals["edges"] // (1 if estimates.origin.directed else 2)])
     traces = [
         whole.band(low, high, fillcolor=translucent(colour, 0.16)),
-        stack.time.dots(seen, colour),
+        panels.time.dots(seen, colour),
         whole.line(
             centre,
             details,
@@ -39,5 +39,5 @@ def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int 
         if canvas.narrow
         else "chance of a tie between average actors (line), and share of pairs tied (dots)"
     )
-    stack.fill(stack.panels[0], canvas.heading("Density", unit), axis, traces)
-    return stack.figure()
+    panels.fill(panels.rows[0], canvas.heading("Density", unit), axis, traces)
+    return panels.figure()

@@ -10,7 +10,7 @@ from dgm.analysis.estimates import Estimates
 from dgm.arrays import Floats
 from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
 from dgm.figures.time_axis import TimeAxis
-from dgm.figures.words import number
+from dgm.phrasing import number
 
 _WARM = {
     "light": ("#f6f7f8", "#f6c982", "#d9701a", "#6b2400"),

@@ -10,7 +10,7 @@ from dgm.analysis.network_map import NetworkMap
 from dgm.arrays import Floats, Ints
 from dgm.figures.placing import point_labels
 from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
-from dgm.figures.words import counted
+from dgm.phrasing import counted
 
 MAX_TIES = 2500  # in one graph; beyond this the picture is only darker
 _REACH = 1.07

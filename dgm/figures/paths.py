@@ -10,12 +10,12 @@ import numpy as np
 from dgm.analysis.estimates import Estimates
 from dgm.arrays import Array, Floats
 from dgm.errors import InputError, LimitError
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.lines import Label, Stretches, end_labels
 from dgm.figures.scales import Z95, ratio_axis
-from dgm.figures.stack import Stack
-from dgm.figures.style import MAX_ACTORS, Canvas, Figure, Spec, as_text, assign_colours, translucent
+from dgm.figures.style import MAX_CHARTED_ACTORS, Canvas, Figure, Spec, as_text, assign_colours, translucent
+from dgm.figures.time_panels import TimePanels
 from dgm.network.report import surprise
 
 SCALES = ("effect", "partners")
@@ -54,21 +54,21 @@ def paths_figure(
         )
         for rank, (actor, colour) in enumerate(colours.items())
     ]
-    panels = words.roles(estimates)
-    stack = Stack(estimates, window, canvas, len(panels), [line.label for line in lines], at)
-    painter = _Effects(stack, lines) if scale == "effect" else _Partners(stack, lines)
-    for role, (panel, (title, verb)) in enumerate(zip(stack.panels, panels, strict=False)):
+    roles = titles.roles(estimates)
+    panels = TimePanels(estimates, window, canvas, len(roles), [line.label for line in lines], at)
+    painter = _Effects(panels, lines) if scale == "effect" else _Partners(panels, lines)
+    for role, (panel, (title, verb)) in enumerate(zip(panels.rows, roles, strict=False)):
         traces = [trace for line in lines for trace in painter.backdrop(line, role)]
         for draw in (painter.rivals, painter.path):
             traces += [trace for line in lines for trace in draw(line, role)]
         traces += painter.flags(lines, role)
         if lines:
             labels = [Label(line.label, line.colour, line.cells[painter.field][-1, role]) for line in lines]
-            traces.append(end_labels(labels, stack.time.x[-1], painter.limits, panel.pixels, canvas))
-        stack.fill(panel, canvas.heading(title, painter.unit(verb)), painter.axis(panel.pixels), traces)
+            traces.append(end_labels(labels, panels.time.x[-1], painter.limits, panel.pixels, canvas))
+        panels.fill(panel, canvas.heading(title, painter.unit(verb)), painter.axis(panel.pixels), traces)
     if not lines:
-        stack.prompt("Pick an actor to see its path")
-    return stack.figure()
+        panels.prompt("Pick an actor to see its path")
+    return panels.figure()
 
 
 def _label(estimates: Estimates, actor: int, canvas: Canvas) -> str:
@@ -84,13 +84,13 @@ class _Painter:
     value: str  # the hover's template for the first three details
     limits: tuple[float, float]
 
-    def __init__(self, stack: Stack, lines: list[_Line]) -> None:
-        self.stack, self.canvas, self.crowd = stack, stack.canvas, len(lines)
+    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
+        self.panels, self.canvas, self.crowd = panels, panels.canvas, len(lines)
         self.width = self.canvas.font / 6.2
-        self.whole = self.where(np.ones(len(stack.totals), dtype=bool))
+        self.whole = self.where(np.ones(len(panels.totals), dtype=bool))
 
     def where(self, mask: Array) -> Stretches:
-        return Stretches(self.stack.time, mask, self.stack.totals["started"])
+        return Stretches(self.panels.time, mask, self.panels.totals["started"])
 
     def details(self, cells: Array, role: int) -> list[Floats]:
         raise NotImplementedError
@@ -110,7 +110,7 @@ class _Painter:
         dotted = {"color": line.colour, "width": width * 0.7, "dash": dash}
         named = {"name": as_text(line.name), "hovertemplate": hover + "<extra></extra>"}
         known, solid = (
-            line.cells["evidence"][:, role] & ~self.stack.totals["gap"],
+            line.cells["evidence"][:, role] & ~self.panels.totals["gap"],
             {"color": line.colour, "width": width},
         )
         traces = [
@@ -134,7 +134,7 @@ class _Painter:
                 "line": {"color": line.colour, "width": self.width * 0.65, "dash": "7px,3px"},
             },
         }
-        common = {"x": self.stack.time.x.tolist(), "hoverinfo": "skip", "opacity": 0.75}
+        common = {"x": self.panels.time.x.tolist(), "hoverinfo": "skip", "opacity": 0.75}
         return [
             common | styles[method] | {"name": method, "y": cells[self.field][:, role].round(4)}
             for method, cells in line.rivals.items()
@@ -152,7 +152,7 @@ class _Painter:
                         "triangle-up" if cell["seen"][role] > cell["predicted"][role] else "triangle-down"
                     )
                     flagged.append(
-                        (self.stack.time.x[at], round(cell[self.field][role], 4), symbol, line.colour)
+                        (self.panels.time.x[at], round(cell[self.field][role], 4), symbol, line.colour)
                     )
         if not flagged:
             return []
@@ -168,8 +168,8 @@ class _Effects(_Painter):
     field = "effect"
     value = "<b>%{customdata[0]:,.2~r}×</b> (%{customdata[1]:,.2~r} to %{customdata[2]:,.2~r})"
 
-    def __init__(self, stack: Stack, lines: list[_Line]) -> None:
-        super().__init__(stack, lines)
+    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
+        super().__init__(panels, lines)
         low, high = -math.log(2.2), math.log(2.2)
         for line in lines:
             # The lines, and the bands that rest on evidence; a brief flare may leave the panel.
@@ -196,7 +196,7 @@ class _Effects(_Painter):
         effect, reach = line.cells["effect"][:, role], Z95 * line.cells["sd"][:, role]
         evidence = line.cells["evidence"][:, role]
         opacity = 0.19 / self.crowd**0.55
-        leads_to_evidence = np.concatenate([[False], ~evidence[:-1] & ~self.stack.totals["started"][1:]])
+        leads_to_evidence = np.concatenate([[False], ~evidence[:-1] & ~self.panels.totals["started"][1:]])
         kinds = [(evidence, opacity)] + [(~evidence | leads_to_evidence, opacity / 3)] * (self.crowd <= 2)
         return [
             stretches.band(effect - reach, effect + reach, fillcolor=translucent(line.colour, strength))
@@ -209,8 +209,8 @@ class _Partners(_Painter):
     field = "expected"
     value = "<b>%{customdata[0]:,.2~r}</b> expected"
 
-    def __init__(self, stack: Stack, lines: list[_Line]) -> None:
-        super().__init__(stack, lines)
+    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
+        super().__init__(panels, lines)
         top = max([2, *(line.cells[field].max() for line in lines for field in ("seen", "expected"))])
         self.limits = -0.04 * float(top), 1.06 * float(top)
 
@@ -225,8 +225,8 @@ class _Partners(_Painter):
         return [cells["expected"][:, role]]
 
     def backdrop(self, line: _Line, role: int) -> list[Spec]:
-        seen = np.where(self.stack.totals["gap"], np.nan, line.cells["seen"][:, role])
-        return [self.stack.time.dots(seen, line.colour)]
+        seen = np.where(self.panels.totals["gap"], np.nan, line.cells["seen"][:, role])
+        return [self.panels.time.dots(seen, line.colour)]
 
 
 def paths_chart(
@@ -240,19 +240,19 @@ def paths_chart(
 ) -> Chart:
     if scale not in SCALES:
         raise InputError(f"scale must be {' or '.join(SCALES)}, not {scale!r}")
-    key = words.paths_key(scale, [rival.settings.method for rival in rivals]) if colours else ""
+    key = titles.paths_key(scale, [rival.settings.method for rival in rivals]) if colours else ""
     return Chart(
-        words.paths_title(estimates, list(colours)),
-        f"{words.setting(estimates, window)} {key}",
-        words.credit(estimates),
+        titles.paths_title(estimates, list(colours)),
+        f"{titles.setting(estimates, window)} {key}",
+        titles.credit(estimates),
         partial(paths_figure, estimates, colours, window, scale=scale, rivals=rivals, at=at),
     )
 
 
-def chart_of(estimates: Estimates, names: Sequence[str], scale: str) -> Chart:
+def chart_of_actors(estimates: Estimates, names: Sequence[str], scale: str) -> Chart:
     """For the command line and notebooks: actors by code or name, over all periods."""
     actors = estimates.actors.require(names) or [int(estimates.actors.by_activity[0])]
-    if len(actors) > MAX_ACTORS:
-        raise LimitError(f"a chart shows up to {MAX_ACTORS} actors, not {len(actors)}")
+    if len(actors) > MAX_CHARTED_ACTORS:
+        raise LimitError(f"a chart shows up to {MAX_CHARTED_ACTORS} actors, not {len(actors)}")
     colours = assign_colours([estimates.actors.codes[actor] for actor in actors], {})
     return paths_chart(estimates, dict(zip(actors, colours.values(), strict=True)), slice(None), scale=scale)

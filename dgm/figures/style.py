@@ -41,7 +41,7 @@ COLOURS = {
     "navy": ("#26307a", "#9aa4f5"),
     "green": ("#2d7d1e", "#7ad467"),
 }
-MAX_ACTORS = len(COLOURS)
+MAX_CHARTED_ACTORS = len(COLOURS)
 _CUSTOMARY = {"KON": "red", "PRK": "red", "KOS": "blue", "KOR": "blue"}
 
 

@@ -12,7 +12,7 @@ from dgm.network.backend import Weights
 from dgm.network.dense import Dense
 from dgm.network.groups import Groups
 from dgm.network.low_rank import LowRank
-from dgm.network.posterior import Belief, Posterior, first_guess
+from dgm.network.posterior import GraphBelief, Posterior, first_guess
 from dgm.network.precision import Covariance, Information
 
 GAP_TIES = 10
@@ -20,7 +20,7 @@ DENSE_UP_TO = 250  # actors; the low-rank back end is quicker beyond
 
 
 class Update(NamedTuple):
-    belief: Belief  # m and C⁻¹
+    belief: GraphBelief  # m and C⁻¹
     covariance: Covariance
     partners: Floats  # (2, groups) expected at m
     predicted: Floats | None = None  # (2, actors) partners expected at a
@@ -57,7 +57,7 @@ def run_filter(
         yield step
 
 
-def _advance(prior: Belief, seen: Array, has_events: bool, threshold: float) -> Step:
+def _advance(prior: GraphBelief, seen: Array, has_events: bool, threshold: float) -> Step:
     if not has_events and (gap := gap_step(prior)):
         return gap
     updated = update(prior, seen)
@@ -68,7 +68,7 @@ def _advance(prior: Belief, seen: Array, has_events: bool, threshold: float) -> 
     return Step(checked, started=True, reinitialised=True)
 
 
-def gap_step(prior: Belief) -> Step | None:
+def gap_step(prior: GraphBelief) -> Step | None:
     """A period without any event is a gap in coverage if many ties were expected: predict only."""
     partners = prior.moments(prior.mean).partners
     if partners[0].dot(prior.groups.sizes) <= GAP_TIES:
@@ -80,16 +80,16 @@ def start(seen: Array, backend: type[Weights] | None = None) -> Update:
     """p* fitted to one graph: an update from a = 0, R⁻¹ = P0."""
     backend = backend or (Dense if seen.shape[1] <= DENSE_UP_TO else LowRank)
     everyone = Groups.everyone(seen.shape[1])
-    fitted = update(Belief(np.zeros((2, 1)), Information.nothing(backend, everyone), everyone), seen)
+    fitted = update(GraphBelief(np.zeros((2, 1)), Information.nothing(backend, everyone), everyone), seen)
     return Update(fitted.belief, fitted.covariance, fitted.partners)
 
 
-def predict(belief: Belief, discount: float) -> Belief:
+def predict(belief: GraphBelief, discount: float) -> GraphBelief:
     """a = m and R⁻¹ = δ·C⁻¹ + (1 − δ)·P0: only what the data added fades."""
     return belief._replace(information=belief.information.scaled(discount))
 
 
-def update(prior: Belief, seen: Array) -> Update:
+def update(prior: GraphBelief, seen: Array) -> Update:
     """m maximises ℓ(θ) − ½(θ − a)'R⁻¹(θ − a), and C⁻¹ = R⁻¹ + U(m)."""
     prior = prior.split(seen)
     evaluate = _posterior(prior, seen)
@@ -97,7 +97,7 @@ def update(prior: Belief, seen: Array) -> Update:
     mean, after = maximise(evaluate, first_guess(evaluate, before))
     predicted, log_loss = _as_forecast(before)
     return Update(
-        belief=Belief(mean, after.covariance.information, prior.groups),
+        belief=GraphBelief(mean, after.covariance.information, prior.groups),
         covariance=after.covariance,
         partners=after.moments.partners,
         predicted=predicted,
@@ -106,13 +106,13 @@ def update(prior: Belief, seen: Array) -> Update:
     )
 
 
-def predictive_check(prior: Belief, seen: Array) -> tuple[Floats, float]:
+def predictive_check(prior: GraphBelief, seen: Array) -> tuple[Floats, float]:
     """The partners that `prior` expects of each actor, and its log loss on the graph seen."""
     prior = prior.split(seen)
     return _as_forecast(_posterior(prior, seen)(prior.mean))
 
 
-def _posterior(prior: Belief, seen: Array) -> Callable[[Floats], Posterior]:
+def _posterior(prior: GraphBelief, seen: Array) -> Callable[[Floats], Posterior]:
     return partial(Posterior, prior, seen.take(prior.groups.member, axis=1).astype(float))
 
 

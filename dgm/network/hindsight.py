@@ -14,12 +14,12 @@ from dgm.network.dense import Dense
 from dgm.network.groups import Groups
 from dgm.network.precision import EFFECT_PRECISION, Information, togetherness
 
-MAX_ACTORS = 1500
+MAX_HINDSIGHT_ACTORS = 1500
 MAX_WORK = 300 * 1000**3  # periods × actors³
 
 
 def check_size(actors: int, periods: int) -> None:
-    most = min(MAX_ACTORS, int((MAX_WORK / periods) ** (1 / 3) + 1e-6))
+    most = min(MAX_HINDSIGHT_ACTORS, int((MAX_WORK / periods) ** (1 / 3) + 1e-6))
     if actors > most:
         raise LimitError(f"hindsight handles up to {most:,} actors over {periods:,} periods, not {actors:,}")
 

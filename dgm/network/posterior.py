@@ -13,22 +13,22 @@ from dgm.network.groups import Groups
 from dgm.network.precision import EFFECT_PRECISION, Covariance, Information
 
 
-class Belief(NamedTuple):
+class GraphBelief(NamedTuple):
     """A normal distribution of the state, with precision P0 + `information`."""
 
     mean: Floats
     information: Information
     groups: Groups
 
-    def split(self, degrees: Array) -> "Belief":
+    def split(self, degrees: Array) -> "GraphBelief":
         return self.regrouped(self.groups.split(degrees))
 
-    def regrouped(self, finer: Groups) -> "Belief":
+    def regrouped(self, finer: Groups) -> "GraphBelief":
         if finer is self.groups:
             return self
         parents = self.groups.of_actor[finer.member]
         mean = self.mean.take(parents, axis=1)
-        return Belief(mean, self.information.split(parents, finer.sizes), finer)
+        return GraphBelief(mean, self.information.split(parents, finer.sizes), finer)
 
     def moments(self, state: Floats) -> Moments:
         return self.information.weights.moments(state, self.groups.sizes)
@@ -43,7 +43,7 @@ class Belief(NamedTuple):
 class Posterior:
     """ℓ(θ) − ½(θ − a)'R⁻¹(θ − a) at one state. The graph enters only through its degrees (2, groups)."""
 
-    def __init__(self, prior: Belief, degrees: Array, state: Floats) -> None:
+    def __init__(self, prior: GraphBelief, degrees: Array, state: Floats) -> None:
         self.prior, self.degrees, self.state = prior, degrees, state
         self.moments = prior.moments(state)
         self._moved = state - prior.mean

@@ -12,7 +12,7 @@ from dgm.errors import InputError
 from dgm.events import kinds
 from dgm.events.actors import Actors
 from dgm.events.table import Events
-from dgm.figures.style import MAX_ACTORS, assign_colours
+from dgm.figures.style import MAX_CHARTED_ACTORS, assign_colours
 from dgm.graphs import check_size
 from dgm.network import hindsight
 from dgm.settings import Settings
@@ -172,13 +172,13 @@ def _chosen(
     if wanted is None:
         first = actors.find(usual) if usual else None
         return [int(actors.by_activity[0]) if first is None else first]
-    found = {text: actors.find(text) for text in wanted[: 2 * MAX_ACTORS]}
+    found = {text: actors.find(text) for text in wanted[: 2 * MAX_CHARTED_ACTORS]}
     if unknown := [quoted(text) for text, actor in found.items() if actor is None]:
         notices.append(f"This data set has no actor {' or '.join(unknown)}.")
     chosen = list(dict.fromkeys(actor for actor in found.values() if actor is not None))
-    if len(chosen) > MAX_ACTORS or len(wanted) > len(found):
-        notices.append(f"A chart shows up to {MAX_ACTORS} actors. Remove one to add another.")
-    return chosen[:MAX_ACTORS]
+    if len(chosen) > MAX_CHARTED_ACTORS or len(wanted) > len(found):
+        notices.append(f"A chart shows up to {MAX_CHARTED_ACTORS} actors. Remove one to add another.")
+    return chosen[:MAX_CHARTED_ACTORS]
 
 
 def _fewest_pins(colours: dict[str, str]) -> tuple[tuple[str, str], ...]:

@@ -18,9 +18,9 @@ from dgm.events.loading import built_in, title_of
 from dgm.events.reading.containers import find_files
 from dgm.events.reading.options import Options
 from dgm.events.series import BUILT_IN, SERIES, SIMULATED
+from dgm.phrasing import quoted
 from dgm.web.backend.tasks import Source
 from dgm.web.uploads import store
-from dgm.web.view import quoted
 
 _USUAL = "casia"
 _FIRST_PAGE_WAITS_SECONDS = 1.5

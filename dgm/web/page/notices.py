@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.analysis.advice import marker_runs
 from dgm.errors import DataUnavailableError, DgmError
 from dgm.events import series
-from dgm.figures import words
 from dgm.web.page.controls import change, link
 from dgm.web.scene import Scene
 from dgm.web.view import View
@@ -33,7 +33,7 @@ def remarks(scene: Scene) -> list[Component]:
         found.append([f"{events.stray_note}. ", change("Leave them out", cut, "inline")])
     remarks: list[Component] = [html.P(text, className="remark") for text in found if text]
     if (notes := events.origin.notes) and not scene.view.present:
-        skipped = f": {words.counted(events.origin.skipped, 'row')} skipped" * bool(events.origin.skipped)
+        skipped = f": {phrasing.counted(events.origin.skipped, 'row')} skipped" * bool(events.origin.skipped)
         remarks.append(
             html.Details(
                 [html.Summary(f"How the data were read{skipped}"), *map(html.P, notes)], className="remark"
@@ -48,7 +48,7 @@ def failure(view: View, error: DgmError) -> list[Component]:
     else:
         way_out = link("Back to this data set’s first view", View(data=view.data).query())
     return [
-        html.P(words.sentence(str(error)), className="notice", role="alert"),
+        html.P(phrasing.sentence(str(error)), className="notice", role="alert"),
         html.P(way_out),
     ]
 
@@ -56,12 +56,12 @@ def failure(view: View, error: DgmError) -> list[Component]:
 def _scarce(scene: Scene) -> str:
     actors = scene.estimates.actors
     scarce = [
-        f"{actors.names[actor]} has only {words.counted(int(actors.events[actor]), 'event')}"
+        f"{actors.names[actor]} has only {phrasing.counted(int(actors.events[actor]), 'event')}"
         for actor in scene.actors
         if actors.events[actor] < _FEW_EVENTS
     ]
     whose = "its path shows" if len(scarce) == 1 else "their paths show"
-    return f"{words.listed(scarce, 4)} in this data set, so {whose} little but silence." if scarce else ""
+    return f"{phrasing.listed(scarce, 4)} in this data set, so {whose} little but silence." if scarce else ""
 
 
 def _simulated_banner() -> Component:

@@ -3,8 +3,8 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.events.actors import Actors
-from dgm.figures import words
 from dgm.figures.style import Canvas
 from dgm.web.page.controls import action, attributes, change, toggle
 from dgm.web.scene import Scene
@@ -54,7 +54,7 @@ def matches(actors: Actors, text: str) -> list[Component]:
         for actor in found[:_LISTED]
     ]
     heading = html.Div(
-        [html.Span(words.counted(len(found), "actor")), html.Span("Events")], className="columns"
+        [html.Span(phrasing.counted(len(found), "actor")), html.Span("Events")], className="columns"
     )
     more = html.P(f"Search to find the other {len(found) - _LISTED:,}.", className="hint")
     return [

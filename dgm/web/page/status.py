@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from dgm import phrasing
 from dgm.analysis import forecasts
 from dgm.errors import LimitError
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.network import hindsight
 from dgm.web import deck
@@ -20,9 +21,9 @@ def of(scene: Scene, chart: Chart) -> dict[str, Any]:
     view, estimates = scene.view, scene.estimates
     timeline = estimates.timeline
     explaining = scene.is_explaining
-    names = words.listed([estimates.actors.names[actor] for actor in scene.actors])
+    names = phrasing.listed([estimates.actors.names[actor] for actor in scene.actors])
     subject = names if view.tab == "paths" and not scene.slide else chart.title
-    zoom = words.span(estimates, scene.window) if view.start or view.end else ""
+    zoom = titles.span(estimates, scene.window) if view.start or view.end else ""
     return _common(view) | {
         "query": scene.link,
         "view": view.without("deck", "slide", "present", "embed", "theme").query(),

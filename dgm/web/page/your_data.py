@@ -5,10 +5,10 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.errors import DgmError
 from dgm.events.reading.options import NeedsOptionError
 from dgm.events.table import Events
-from dgm.figures import words
 from dgm.web.access import Access
 from dgm.web.backend.catalogue import source_of
 from dgm.web.backend.jobs import PendingError
@@ -87,7 +87,7 @@ def register(app: Dash, backend: Backend, access: Access) -> None:
         except PendingError as pending:
             return no_update, status | {"pending": pending.activity}
         except DgmError as error:
-            return _start(access), status | {"failed": words.sentence(str(error))}
+            return _start(access), status | {"failed": phrasing.sentence(str(error))}
 
     app.clientside_callback(
         ClientsideFunction("uploads", "shown"), Input("upload-shown", "data"), prevent_initial_call=True
@@ -175,12 +175,12 @@ def _check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> lis
 def _for_pickers(message: str) -> str:
     for option, picker in _PICKERS.items():
         message = message.replace(option, picker)
-    return words.sentence(message.partition(" (it has ")[0])  # the preview lists the columns
+    return phrasing.sentence(message.partition(" (it has ")[0])  # the preview lists the columns
 
 
 def _counts(events: Events, chosen: dict[str, Any]) -> list[Component]:
     first, last = events.span_in_words
-    lead = f"{words.counted(len(events), 'event')} among {words.counted(len(events.actors), 'actor')}"
+    lead = f"{phrasing.counted(len(events), 'event')} among {phrasing.counted(len(events.actors), 'actor')}"
     facts = events.origin.reading
     rest = f", {first} to {last}. Layout: {facts['layout']}. Suggested period: {events.usual_period}."
     notes = [html.P(_for_pickers(note), className="remark") for note in events.origin.notes]

@@ -7,10 +7,11 @@ import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.analysis import overview
 from dgm.analysis.estimates import measures_of
 from dgm.arrays import Floats, Ints
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.heat_map import heat_map
 from dgm.figures.style import Canvas, Figure, empty_figure
@@ -55,8 +56,8 @@ def _chart(scene: Scene) -> Chart:
     key = f"Actors {paging.in_words}, by {_HEADINGS[view.sort].lower() if view.sort != 'name' else 'name'}."
     return Chart(
         _TITLES[view.sort][view.reverse],
-        f"{words.setting(estimates, scene.window)} {key} {words.markers_key(estimates, scene.window)}",
-        words.credit(estimates),
+        f"{titles.setting(estimates, scene.window)} {key} {titles.markers_key(estimates, scene.window)}",
+        titles.credit(estimates),
         draw,
     )
 
@@ -65,9 +66,9 @@ def _details(scene: Scene) -> Details:
     actors, paging, measures = _page(scene)
     ink = Canvas(theme=scene.view.theme)
     formats = {
-        "level": lambda mean: f"{words.number(np.exp(mean))}×",
-        "partners": words.number,
-        "surprise": words.number,
+        "level": lambda mean: f"{phrasing.number(np.exp(mean))}×",
+        "partners": phrasing.number,
+        "surprise": phrasing.number,
     }
     columns = [[controls.show_actor(scene.estimates.actors, actor) for actor in actors]]
     for measure, write in formats.items():

@@ -3,7 +3,7 @@
 from functools import partial
 
 from dgm.analysis import tables
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.density import density_figure
 from dgm.figures.export import Chart
 from dgm.web.page.tabs import explanation
@@ -15,8 +15,8 @@ def _chart(scene: Scene) -> Chart:
     estimates = scene.estimates
     return Chart(
         "How busy the whole network was",
-        f"{words.setting(estimates, scene.window)} The band is a 95% interval.",
-        words.credit(estimates),
+        f"{titles.setting(estimates, scene.window)} The band is a 95% interval.",
+        titles.credit(estimates),
         partial(density_figure, estimates, scene.window, at=scene.at),
     )
 

@@ -8,12 +8,13 @@ import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.analysis import tables
 from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import Explanation, explain, matching_events
 from dgm.arrays import Ints
 from dgm.events.table import Events
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.web.page import controls
 from dgm.web.page.tabs.tab import Details
 from dgm.web.scene import Scene
@@ -71,7 +72,7 @@ def _heading(estimates: Estimates, period: int) -> Component:
 def _summary(estimates: Estimates, found: Explanation) -> list[Any]:
     total, names = found.total, estimates.actors.names
     each = 1 if estimates.origin.directed else 2
-    seen = words.counted(int(total["edges"]) // each, "tie")
+    seen = phrasing.counted(int(total["edges"]) // each, "tie")
     if total["gap"]:
         return [
             "The data hold no event at all here. That is read as a gap in coverage, not as a quiet period."
@@ -80,7 +81,7 @@ def _summary(estimates: Estimates, found: Explanation) -> list[Any]:
         return [f"The filter starts here, on {seen}, so nothing was expected yet."]
 
     leaders = [names[actor] for actor, cell in found.movers[:2] if cell["surprise"] > _NOTABLE_SURPRISE]
-    lead = f"{words.listed(leaders)} moved most. " if leaders else "No actor stood out. "
+    lead = f"{phrasing.listed(leaders)} moved most. " if leaders else "No actor stood out. "
     threshold = estimates.settings.threshold
     verdict = f"above the threshold of {threshold:g}, so the filter reinitialised"
     if not total["reinitialised"]:
@@ -91,13 +92,13 @@ def _summary(estimates: Estimates, found: Explanation) -> list[Any]:
         )
     text = [
         html.Strong(lead),
-        f"The network had {seen} where {words.number(total['predicted_edges'] / each)} were expected, "
+        f"The network had {seen} where {phrasing.number(total['predicted_edges'] / each)} were expected, "
         f"{found.new_ties // each:,} of them never seen before. The misfit was {total['misfit']:.1f} "
         f"(about 1 is usual), {verdict}. ",
     ]
     if leaders and (day := found.decisive_day) and day.share > _DECISIVE_SHARE:
         date: Any = day.date.item()
-        involved = words.listed([names[actor] for actor in day.actors], 5)
+        involved = phrasing.listed([names[actor] for actor in day.actors], 5)
         text += [
             html.Strong(f"One day, {date.day} {date:%B}, accounts for {day.share:.0%} of the surprise"),
             f", with events involving {involved}. ",
@@ -114,20 +115,20 @@ def _summary(estimates: Estimates, found: Explanation) -> list[Any]:
 
 
 def _movers(estimates: Estimates, found: Explanation) -> Component:
-    titles = [title for title, _ in words.roles(estimates)]
+    roles = [title for title, _ in titles.roles(estimates)]
     rows = [
         [
             controls.show_actor(estimates.actors, actor),
             *(
-                [f"{cell['seen'][role]:,}", html.Small(f" vs {words.number(cell['predicted'][role])}")]
-                for role in range(len(titles))
+                [f"{cell['seen'][role]:,}", html.Small(f" vs {phrasing.number(cell['predicted'][role])}")]
+                for role in range(len(roles))
             ),
-            words.number(cell["surprise"]),
+            phrasing.number(cell["surprise"]),
         ]
         for actor, cell in found.movers
     ]
     heading = html.H3(["Most surprising actors", html.Small("partners seen vs expected")])
-    return html.Div([heading, controls.table(["Actor", *titles, "Surprise"], rows, "numbers")])
+    return html.Div([heading, controls.table(["Actor", *roles, "Surprise"], rows, "numbers")])
 
 
 def _ties(estimates: Estimates, found: Explanation) -> Component:
@@ -137,7 +138,7 @@ def _ties(estimates: Estimates, found: Explanation) -> Component:
             [f"{names[tie.source]} {arrow} {names[tie.target]}", *[controls.new_badge()] * tie.is_new],
             f"1 in {float(f'{1 / tie.probability:.2g}'):,.0f}"
             if tie.probability < 0.1
-            else words.percent(tie.probability),
+            else phrasing.percent(tie.probability),
         ]
         for tie in found.unexpected
     ]
@@ -164,7 +165,7 @@ def _days(scene: Scene, estimates: Estimates) -> Component | None:
         html.Span(
             className="day chosen" if str(day) == scene.view.find else "day",
             style={"--height": f"{count / counts.max():.0%}"},
-            title=f"{day}: {words.counted(count, 'event')}",
+            title=f"{day}: {phrasing.counted(count, 'event')}",
             **controls.setting({"find": None if str(day) == scene.view.find else str(day), "page": None}),
         )
         for day, count in zip(days, counts.tolist(), strict=True)

@@ -6,8 +6,9 @@ import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
+from dgm import phrasing
 from dgm.analysis.forecasts import WARM_UP, Forecasts, Scores, check_size
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.scores import RUNNING, scores_figure
 from dgm.figures.style import empty_figure
@@ -40,7 +41,7 @@ def _chart(scene: Scene) -> Chart:
         draw = partial(scores_figure, scores, estimates.timeline, scene.window)
     key = f"Skill is a running mean of {RUNNING} periods; an honest forecaster follows the diagonal."
     title = "How well each model foresaw the next period’s ties"
-    return Chart(title, f"{words.setting(estimates, scene.window)} {key}", words.credit(estimates), draw)
+    return Chart(title, f"{titles.setting(estimates, scene.window)} {key}", titles.credit(estimates), draw)
 
 
 def _likeliest(scene: Scene, top: int) -> pl.DataFrame:
@@ -56,7 +57,7 @@ def _details(scene: Scene) -> Details:
     rows = [
         [
             [f"{tie['source_name']} {arrow} {tie['target_name']}", *[controls.new_badge()] * tie["new"]],
-            words.percent(tie["probability"]),
+            phrasing.percent(tie["probability"]),
         ]
         for tie in _likeliest(scene, _LISTED).iter_rows(named=True)
     ]

@@ -4,8 +4,9 @@ from functools import partial
 
 import polars as pl
 
+from dgm import phrasing
 from dgm.analysis import tables
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.network import network_figure
 from dgm.web.page.tabs.tab import Tab
@@ -19,11 +20,11 @@ def _chart(scene: Scene) -> Chart:
     if len(places.members) < len(estimates.actors):
         key = f"Only the {len(places.members)} most active of {len(estimates.actors):,} actors are drawn."
     if missing := [estimates.actors.names[actor] for actor in scene.actors if actor not in places.members]:
-        key += f" That leaves out {words.listed(missing)}."
+        key += f" That leaves out {phrasing.listed(missing)}."
     return Chart(
         f"The network: all events, and {estimates.timeline.in_words(scene.period)}",
-        f"{words.setting(estimates, slice(None))} {key}",
-        words.credit(estimates),
+        f"{titles.setting(estimates, slice(None))} {key}",
+        titles.credit(estimates),
         partial(network_figure, estimates, places, scene.colours, scene.period),
     )
 

@@ -6,7 +6,7 @@ from dash import html
 
 from dgm.analysis import tables
 from dgm.analysis.partners import Partners, main_partners
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.heat_map import heat_map
 from dgm.figures.style import Canvas, Figure, empty_figure
@@ -36,7 +36,7 @@ def _counts(scene: Scene, partners: Partners) -> np.ndarray[tuple[int, ...], np.
 
 def _chart(scene: Scene) -> Chart:
     estimates, actor = scene.estimates, subject(scene)
-    setting, credit = words.setting(estimates, scene.window), words.credit(estimates)
+    setting, credit = titles.setting(estimates, scene.window), titles.credit(estimates)
     if actor is None:
         return Chart(
             "Main partners",
@@ -60,7 +60,7 @@ def _chart(scene: Scene) -> Chart:
     )
     return Chart(
         f"{estimates.actors.names[actor]}: main partners over time",
-        f"{setting} {key} {words.markers_key(estimates, scene.window)}",
+        f"{setting} {key} {titles.markers_key(estimates, scene.window)}",
         credit,
         draw,
     )

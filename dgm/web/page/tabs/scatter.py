@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from dgm.analysis import tables
-from dgm.figures import words
+from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.scatter import MAX_POINTS, scatter_figure
 from dgm.web.page.tabs.tab import Tab
@@ -21,8 +21,8 @@ def _chart(scene: Scene) -> Chart:
         key += f" The {MAX_POINTS:,} most active of {len(estimates.actors):,} are shown."
     return Chart(
         f"Senders and receivers in {estimates.timeline.in_words(scene.period)}",
-        f"{words.setting(estimates, None)} {key}",
-        words.credit(estimates),
+        f"{titles.setting(estimates, None)} {key}",
+        titles.credit(estimates),
         partial(scatter_figure, estimates, scene.colours, scene.period),
     )
 

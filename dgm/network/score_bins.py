@@ -13,21 +13,21 @@ _BINS = 2 * _REACH * _BINS_PER_UNIT
 _CALIBRATION_EDGES = np.array([0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1])
 
 
-class Tally(NamedTuple):
+class ScoreBins(NamedTuple):
     loss: float
     pairs: Floats  # by bin of forecast log-odds
     ties: Floats
 
     @classmethod
-    def of(cls, log_odds: Floats, y: Floats) -> "Tally":
+    def of(cls, log_odds: Floats, y: Floats) -> "ScoreBins":
         bins = np.clip((log_odds + _REACH) * _BINS_PER_UNIT, 0, _BINS - 1).astype(np.intp)
         loss = np.log(1 + np.exp(-np.abs(log_odds))).sum() + np.maximum(log_odds, 0).sum() - y @ log_odds
         return cls(
             loss, np.bincount(bins, minlength=_BINS).astype(float), np.bincount(bins, y, _BINS).astype(float)
         )
 
-    def plus(self, other: "Tally") -> "Tally":
-        return Tally(self.loss + other.loss, self.pairs + other.pairs, self.ties + other.ties)
+    def plus(self, other: "ScoreBins") -> "ScoreBins":
+        return ScoreBins(self.loss + other.loss, self.pairs + other.pairs, self.ties + other.ties)
 
     @property
     def log_loss(self) -> float:

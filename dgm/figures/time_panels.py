@@ -20,7 +20,7 @@ class Panel(NamedTuple):
     pixels: float
 
 
-class Stack:
+class TimePanels:
     def __init__(
         self,
         estimates: Estimates,
@@ -37,11 +37,11 @@ class Stack:
         em = canvas.font
         right = max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em]) + em
         margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": self.time.depth}
-        self.panels = _panels(panels, self._has_strip, canvas.height - margin["t"] - margin["b"], em)
+        self.rows = _panels(panels, self._has_strip, canvas.height - margin["t"] - margin["b"], em)
         self._data: list[Spec] = []
         self._layout = canvas.layout(
             margin=margin,
-            xaxis=self.time.spec(anchor=self.panels[-1].axis),
+            xaxis=self.time.spec(anchor=self.rows[-1].axis),
             hovermode="x unified",
             hoverdistance=-1,
             dragmode=False if canvas.narrow else "zoom",  # on a phone, dragging must scroll
@@ -67,13 +67,11 @@ class Stack:
 
     def prompt(self, text: str) -> None:
         place = {"xanchor": "center", "bgcolor": self.canvas.colours.paper}
-        self._layout["annotations"].append(
-            self.canvas.note(text, 0.5, sum(self.panels[0].domain) / 2, **place)
-        )
+        self._layout["annotations"].append(self.canvas.note(text, 0.5, sum(self.rows[0].domain) / 2, **place))
 
     def figure(self) -> Figure:
         if self._has_strip:
-            self._misfit_strip(self.panels[-1])
+            self._misfit_strip(self.rows[-1])
         return {"data": self._data, "layout": self._layout}
 
     def _misfit_strip(self, strip: Panel) -> None:

@@ -4,37 +4,9 @@ import math
 from collections.abc import Sequence
 
 from dgm.analysis.estimates import Estimates
+from dgm.phrasing import listed
 from dgm.settings import DISCOUNT, THRESHOLD
 from dgm.timeline import Timeline
-
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    if len(names) > most:
-        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} others"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def sentence(message: str) -> str:
-    """An error's message, for the page. A file name that begins it keeps its case."""
-    first = message.partition(" ")[0]
-    return (message[0].upper() + message[1:] if first.isalpha() else message) + "." * (
-        message[-1] not in ".?"
-    )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number(value: float) -> str:
-    """Two significant figures or a whole number, never with an exponent."""
-    if not 0 < value < 9.95:
-        return f"{value:,.0f}"
-    return f"{value:.{1 - math.floor(math.log10(float(f'{value:.2g}')))}f}"
-
-
-def percent(share: float) -> str:
-    return f"{number(100 * share)}%"
 
 
 def roles(estimates: Estimates) -> list[tuple[str, str]]:
