@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from dgm import phrasing
 from dgm.errors import DgmError
 from dgm.events.reading.options import NeedsOptionError
+from dgm.events.reading.preview import Preview, preview
 from dgm.events.table import Events
 from dgm.web.access import Access
 from dgm.web.backend.catalogue import source_of
@@ -17,7 +18,6 @@ from dgm.web.page import controls
 from dgm.web.page.controls import action, attributes
 from dgm.web.scene import check_fittable
 from dgm.web.uploads import routes, store
-from dgm.web.uploads.preview import Preview, preview
 from dgm.web.view import View
 
 _ROLES = {"date": "Date", "source": "Source", "target": "Target", "type_column": "Type"}
