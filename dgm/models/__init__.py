@@ -1,10 +1,13 @@
-"""General statistical models, which know nothing of graphs: DLM, GLM and DGLM (docs/models.md)."""
+"""General statistical models, which know nothing of graphs: DLM, GLM, DGLM and tracker (docs/models.md)."""
 
+from dgm.models.counts import count_grid, count_likelihoods
 from dgm.models.dglm import DGLM
 from dgm.models.dlm import DLM
 from dgm.models.families import Binomial, Family, Gaussian, Poisson
 from dgm.models.glm import glm
+from dgm.models.grid import Grid
 from dgm.models.regression import CollinearityError, SeparationError
+from dgm.models.tracker import Likelihoods, Pace, Tracker, learn_pace
 
 __all__ = [
     "DGLM",
@@ -13,7 +16,14 @@ __all__ = [
     "CollinearityError",
     "Family",
     "Gaussian",
+    "Grid",
+    "Likelihoods",
+    "Pace",
     "Poisson",
     "SeparationError",
+    "Tracker",
+    "count_grid",
+    "count_likelihoods",
     "glm",
+    "learn_pace",
 ]
