@@ -1,10 +1,9 @@
 """What Python users call."""
 
-import math
 import warnings
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -20,7 +19,9 @@ from dgm.events.table import Events
 from dgm.figures.export import titled
 from dgm.figures.paths import chart_of_actors
 from dgm.figures.style import Canvas
-from dgm.settings import DISCOUNT, THRESHOLD, Settings
+from dgm.parameters import read_given
+from dgm.phrasing import slug
+from dgm.settings import Settings, choose_settings, unused_settings
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -29,7 +30,7 @@ __all__ = ["Events", "Fit", "fit", "fit_static", "forecast", "load", "score"]
 
 
 class Fit:
-    """Every actor's paths, and how well each period fitted. docs/python.md lists the columns."""
+    """Every actor's paths, and how well each period fitted. docs/reference.md lists the columns."""
 
     def __init__(self, estimates: Estimates) -> None:
         self._estimates = estimates
@@ -65,7 +66,13 @@ class Fit:
     def plot(
         self, actors: str | Iterable[str] = (), *, scale: str = "effect", theme: str = "light"
     ) -> "go.Figure":
-        """The dashboard's chart of these actors, by code or name; by default, of the most active."""
+        """Draw the dashboard's chart.
+
+        Args:
+            actors: By code or name; by default, the most active.
+            scale: "effect" for times the average actor, or "partners" for expected partners.
+            theme: "light" or "dark".
+        """
         import plotly.graph_objects as go
 
         figure = titled(
@@ -103,23 +110,23 @@ def load(
     since: object = None,
     until: object = None,
 ) -> Events:
-    """Read a built-in series, a file, a folder, a list of files or a DataFrame.
+    """Read events. Skipped rows, and every guess that was made, are reported as a `DgmWarning`.
 
-    Columns go by name, or by number from 1. Skipped rows and the like are reported as a `DgmWarning`.
+    Args:
+        data: The name of a built-in series, a file, a folder, a list of files, or a DataFrame.
+        date: The date column, by name or by number from 1. Like all that follow, found from the data if None.
+        source: The sender's column.
+        target: The receiver's column.
+        type_column: The event type's column.
+        date_format: A pattern such as "%d/%m/%Y", or "day-first", "month-first", "unix", "year" and the like.
+        undirected: Whether an event counts in both directions.
+        coding: "cameo" or "weis", for event codes.
+        encoding: Of text files, such as "cp1252".
+        level: How finely actors are told apart: "country", "code" or "name", as the data allow.
+        since: Drop events before this year, month or day.
+        until: Drop events after this year, month or day.
     """
-    given = {
-        "date": date,
-        "source": source,
-        "target": target,
-        "type_column": type_column,
-        "since": since,
-        "until": until,
-    }
-    texts = {name: None if value is None else str(value) for name, value in given.items()}
-    options = Options(
-        date_format=date_format, undirected=undirected, coding=coding, encoding=encoding, level=level, **texts
-    )
-    events = loading.load(data, options)
+    events = loading.load(data, Options(**read_given(Options, locals())))
     for note in events.notes:
         warnings.warn(note, DgmWarning, stacklevel=2)
     return events
@@ -129,26 +136,40 @@ def fit(
     events: Events,
     *,
     period: str | float | None = None,
-    discount: float = DISCOUNT,
-    threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
-    method: str = "filter",
+    method: str | None = None,
     smooth: bool = False,
+    discount: float | None = None,
+    threshold: float | EllipsisType | None = ...,
+    restart: str | None = None,
 ) -> Fit:
-    """Run the filter, or an older `method`.
+    """Fit every actor's sender and receiver paths.
 
-    `period` is by default a month for the built-in series, and otherwise one that suits the events' span.
-    `threshold=None` never reinitialises, and `smooth` adds hindsight.
+    Args:
+        events: From `dgm.load`.
+        period: "hour", "day", "week", "month", "quarter" or "year"; for plain numbers, a bin width.
+            By default a month for the built-in series, and otherwise one that suits the events' span.
+        types: Use only events of these classes or categories.
+        method: "filter", "adaptive", "snapshots" or "smoothing". By default the filter for the built-in
+            series or if one of its settings is given, and otherwise "adaptive".
+        smooth: Use hindsight: later periods inform earlier ones.
+        discount: The share of its evidence that the filter keeps each period; 0.8 by default.
+        threshold: The misfit above which a period is a shock; 4 by default, and None for no shocks.
+        restart: When a shock reinitialises the filter: once "confirmed" (the default), "at-once" or "never".
     """
-    settings = _settings(events, period, discount, threshold, types)
-    estimates = estimate(events, replace(settings, method=method, smooth=smooth))
+    estimates = estimate(events, _settings(events, locals()))
     if runs := marker_runs(estimates):
         warnings.warn(runs[0], DgmWarning, stacklevel=2)
     return Fit(estimates)
 
 
 def fit_static(graph: Any) -> StaticFit:
-    """p* fitted to one graph: a dense, sparse or pandas adjacency matrix, or all of some events at once."""
+    """Fit p* to one graph.
+
+    Args:
+        graph: A dense, sparse or pandas adjacency matrix, in which any entry above 0 is a tie;
+            or events, which are taken all at once.
+    """
     fitted = static(graph)
     return StaticFit(tables.to_pandas(fitted.effects), fitted.density, fitted.density_sd)
 
@@ -157,12 +178,22 @@ def score(
     events: Events,
     *,
     period: str | float | None = None,
-    discount: float = DISCOUNT,
-    threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
+    discount: float | None = None,
+    threshold: float | EllipsisType | None = ...,
+    restart: str | None = None,
 ) -> Scores:
-    """How well the four forecasters foresee each period's ties from the periods before."""
-    scores = forecasts.score(events, _settings(events, period, discount, threshold, types))
+    """Score how well each forecaster foresees a period's ties from the periods before.
+
+    Args:
+        events: From `dgm.load`.
+        period: The length of a period, as in `fit`.
+        types: Use only events of these classes or categories.
+        discount: Of the filter, as in `fit`.
+        threshold: Of the filter, as in `fit`.
+        restart: Of the filter, as in `fit`.
+    """
+    scores = forecasts.score(events, _settings(events, locals() | {"method": "filter"}))
     return Scores(*map(tables.to_pandas, scores))
 
 
@@ -172,32 +203,41 @@ def forecast(
     top: int = 20,
     actors: str | Iterable[str] = (),
     period: str | float | None = None,
-    discount: float = DISCOUNT,
-    threshold: float | None = THRESHOLD,
     types: str | Iterable[str] = (),
+    discount: float | None = None,
+    threshold: float | EllipsisType | None = ...,
+    restart: str | None = None,
 ) -> pd.DataFrame:
-    """The likeliest ties of the period after the last, among all pairs or those involving `actors`."""
-    settings = _settings(events, period, discount, threshold, types)
+    """List the likeliest ties of the period after the last.
+
+    Args:
+        events: From `dgm.load`.
+        top: How many ties to list.
+        actors: Only ties that involve these actors, by code or name.
+        period: The length of a period, as in `fit`.
+        types: Use only events of these classes or categories.
+        discount: Of the filter, as in `fit`.
+        threshold: Of the filter, as in `fit`.
+        restart: Of the filter, as in `fit`.
+    """
+    settings = _settings(events, locals() | {"method": "filter"})
     involving = events.actors.require(_several(actors))
     return tables.to_pandas(forecasts.outlook(events, settings).likeliest(top, involving))
 
 
-def _settings(
-    events: Events,
-    period: str | float | None,
-    discount: float,
-    threshold: float | None,
-    types: str | Iterable[str],
-) -> Settings:
+def _settings(events: Events, arguments: Mapping[str, Any]) -> Settings:
+    """From the caller's arguments, by their declared names, so that none can be forgotten on the way."""
     if not isinstance(events, Events):
         raise InputError(f"events must come from dgm.load, not be a {type(events).__name__}")
-    threshold = math.inf if threshold is None else threshold
-    return Settings(
-        period=str(period or events.usual_period).lower(),
-        discount=discount,
-        threshold=threshold,
-        types=_several(types),
-    )
+    passed = {name: value for name, value in arguments.items() if value is not ...}
+    if "threshold" in passed and passed["threshold"] is None:
+        passed["threshold"] = "off"
+    passed["types"] = [slug(name) for name in _several(passed["types"])]  # here a comma is part of a name
+    given = read_given(Settings, passed)
+    settings = choose_settings(given, events.usual_settings)
+    for note in unused_settings(given, settings.method):
+        warnings.warn(note.worded(), DgmWarning, stacklevel=3)
+    return settings
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

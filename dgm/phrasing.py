@@ -43,3 +43,8 @@ def percent(share: float) -> str:
 def quoted(text: str) -> str:
     """What a user typed, cut short if it is long."""
     return f"“{text[:60]}…”" if len(text) > 60 else f"“{text}”"
+
+
+def slug(name: str) -> str:
+    """A name as links and options write it: verbal-conflict."""
+    return "-".join(name.casefold().replace("_", " ").replace(",", " ").split())

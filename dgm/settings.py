@@ -1,42 +1,175 @@
-"""The settings of a fit, with their defaults and their checks."""
+"""Every setting that shapes a result, each declared once: which events are used, and how they are fitted."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
-from dgm.errors import InputError
+from dgm.errors import InputError, Note, Remedy
+from dgm.parameters import (
+    LOWER_CASE,
+    SWITCH,
+    TIME,
+    Parameter,
+    Syntax,
+    declare,
+    number,
+    one_of,
+    parameters_of,
+)
+from dgm.phrasing import listed, slug
 
 DISCOUNT = 0.8
 THRESHOLD = 4.0
-METHODS = ("filter", "snapshots", "smoothing")
+OLDER_METHODS = ("snapshots", "smoothing")
+METHODS = ("filter", "adaptive", *OLDER_METHODS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which of a source's events are used, and who counts as an actor."""
+
+    level: str | None = declare(
+        None,
+        Parameter(
+            "How finely actors are told apart: country, or code or name.",
+            LOWER_CASE,
+            label="Level",
+            subtitle="by {}".format,
+        ),
+    )
+    since: str | None = declare(
+        None,
+        Parameter(
+            "Drop events before this year, month or day.",
+            TIME,
+            metavar="DATE",
+            label="Use events since",
+            subtitle="events since {}".format,
+        ),
+    )
+    until: str | None = declare(
+        None,
+        Parameter(
+            "Drop events after this year, month or day.",
+            TIME,
+            metavar="DATE",
+            label="Use events until",
+            subtitle="events until {}".format,
+        ),
+    )
+
+
+def _say_threshold(threshold: float) -> str:
+    return "no reinitialisation" if math.isinf(threshold) else f"threshold {threshold:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    period: str = "month"
-    discount: float = DISCOUNT
-    threshold: float = THRESHOLD  # infinite for no reinitialisation
-    types: tuple[str, ...] = ()
-    method: str = "filter"
-    smooth: bool = False  # hindsight
+    """How events are fitted. `choose_settings` makes one from what a user gave."""
 
-    def __post_init__(self) -> None:
-        check_discount(self.discount)
-        if not isinstance(self.threshold, Real) or not self.threshold > 0:
-            raise InputError(f"threshold must be above 0, or off, not {self.threshold!r}")
-        if self.method not in METHODS:
-            raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
-        if self.smooth and self.method != "filter":
-            raise InputError(f"smooth (hindsight) goes with the filter, not with method {self.method}")
+    period: str = declare(
+        "month",
+        Parameter(
+            "hour, day, week, month, quarter, year, or a bin width. Default: to suit the data.",
+            LOWER_CASE,
+            label="Period",
+            outdates=("find", "page"),
+        ),
+    )
+    types: tuple[str, ...] = declare(
+        (),
+        Parameter(
+            "Event classes or categories, separated by commas.",
+            Syntax(read=slug),
+            many=True,
+            commas=True,
+            label="Only these event types",
+            subtitle=lambda types: f"{listed([name.replace('-', ' ') for name in types], 8)} only",
+        ),
+    )
+    method: str = declare(
+        "filter",
+        Parameter(
+            "Default: filter for the built-in series or with one of its settings, otherwise adaptive.",
+            one_of(*METHODS),
+            label="Method",
+            subtitle=str,
+        ),
+    )
+    smooth: bool = declare(
+        False,
+        Parameter(
+            "Use hindsight: later periods inform earlier ones.",
+            SWITCH,
+            label="Hindsight",
+            subtitle=lambda _: "with hindsight",
+            methods=("filter", "adaptive"),
+        ),
+    )
+    discount: float = declare(
+        DISCOUNT,
+        Parameter(
+            f"Share of the evidence that the filter keeps each period. Default: {DISCOUNT}.",
+            number("above 0 and at most 1", lambda discount: 0 < discount <= 1),
+            label="Discount",
+            hint="Higher remembers longer; up to 1",
+            subtitle="discount {:g}".format,
+            methods=("filter", "smoothing"),
+        ),
+    )
+    threshold: float = declare(
+        THRESHOLD,
+        Parameter(
+            f"Misfit above which a period is a shock, or off. Default: {THRESHOLD:g}.",
+            number("above 0, or off", lambda threshold: threshold > 0),
+            label="Threshold",
+            hint="Lower sets more markers",
+            subtitle=_say_threshold,
+            methods=("filter",),
+        ),
+    )
+    restart: str = declare(
+        "confirmed",
+        Parameter(
+            "When the filter reinitialises after a shock. Default: once the next period has confirmed it.",
+            one_of("confirmed", "at-once", "never"),
+            label="Reinitialise",
+            subtitle=lambda _: "reinitialised at every shock",
+            methods=("filter",),
+        ),
+    )
+
+
+def applies(name: str, method: str) -> bool:
+    methods = parameters_of(Settings)[name].methods
+    return not methods or method in methods
+
+
+def implied_method(given: Mapping[str, Any], usual: str) -> str:
+    """A setting that the data's usual method has no use for asks for the filter."""
+    return usual if all(applies(name, usual) for name in given) else "filter"
+
+
+def choose_settings(given: Mapping[str, Any], usual: Mapping[str, Any]) -> Settings:
+    """`given` over the data's `usual` ones. What does not apply to the method stays at its default."""
+    method = given.get("method") or implied_method(given, usual["method"])
+    chosen = {name: value for name, value in {**usual, **given}.items() if applies(name, method)}
+    if chosen.get("restart") == "never":
+        chosen |= {"restart": Settings.restart, "threshold": math.inf}
+    chosen["method"] = method
+    return Settings(**chosen)
+
+
+def unused_settings(given: Mapping[str, Any], method: str) -> list[Note]:
+    return [
+        Note(f"The method {method} has no use for {name}, so it was ignored", Remedy((name,), "leave out {}"))
+        for name, value in given.items()
+        if not applies(name, method) and value != getattr(Settings, name)
+    ]
 
 
 def check_discount(discount: float) -> None:
     if not isinstance(discount, Real) or not 0 < discount <= 1:
         raise InputError(f"discount must be above 0 and at most 1, not {discount!r}")
-
-
-def parse_threshold(text: str) -> float:
-    try:
-        return math.inf if text.lower() in ("off", "none") else float(text)
-    except ValueError:
-        raise InputError(f"threshold must be a number, or off, not {text!r}") from None

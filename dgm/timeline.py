@@ -1,7 +1,6 @@
 """Time cut into periods, and the one way that periods are written and read back."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +10,7 @@ import numpy as np
 
 from dgm.arrays import Array, Ints
 from dgm.errors import InputError
+from dgm.parameters import is_date, is_number
 
 
 class _Unit(NamedTuple):
@@ -177,10 +177,6 @@ class Numbered(Timeline):
         return "by period" if self.unit == "1" else f"in periods of {float(self.unit):,.15g}"
 
 
-def is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]*)?(e[+-]?[0-9]{1,2})?", text))
-
-
 def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
     """`text` as a time like those in `like`. For "until", the last second of the year, month or day."""
     prefix = f"{side}: " * named
@@ -189,7 +185,7 @@ def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
             raise InputError(f"{prefix}these times are plain numbers, and {text!r} is not one")
         return float(text)
     try:
-        if not re.fullmatch(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}(:[0-9]{2}){0,2})?)?)?", text):
+        if not is_date(text):
             raise ValueError
         end = int(side == "until")
         return (np.datetime64(text) + end).astype("datetime64[s]") - end

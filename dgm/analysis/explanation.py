@@ -13,6 +13,7 @@ from dgm.events import kinds
 from dgm.events.table import Events
 from dgm.graphs import tie_events
 from dgm.network.report import surprise
+from dgm.phrasing import slug
 
 _LISTED = 7
 
@@ -118,9 +119,7 @@ def matching_events(log: EventLog, estimates: Estimates, period: int, text: str 
     for part in filter(None, map(str.strip, text.split(","))):
         actors = events.actors.search(part)
         types = [
-            at
-            for at, kind in enumerate(events.kinds)
-            if kinds.slug(part) in kinds.slug(f"{kind.name} {kind.group}")
+            at for at, kind in enumerate(events.kinds) if slug(part) in slug(f"{kind.name} {kind.group}")
         ]
         days, day_of = np.unique(
             events.time.astype("datetime64[D]" if events.is_dated else "i8"), return_inverse=True

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from dgm.errors import InputError
+from dgm.errors import InputError, Remedy
+from dgm.phrasing import slug
 
 CLASSES = ("verbal cooperation", "material cooperation", "verbal conflict", "material conflict")
 
@@ -39,11 +40,6 @@ CAMEO = _scheme(
 )
 
 
-def slug(name: str) -> str:
-    """A type as links and options write it: verbal-conflict."""
-    return "-".join(name.casefold().replace("_", " ").replace(",", " ").split())
-
-
 def select(kinds: Sequence[Kind], wanted: Iterable[str]) -> list[int]:
     """Positions of the kinds named by class, category or two-digit code."""
     chosen: set[int] = set()
@@ -53,6 +49,8 @@ def select(kinds: Sequence[Kind], wanted: Iterable[str]) -> list[int]:
         if not matches:
             known = dict.fromkeys([slug(k.group) for k in kinds if k.group] + [slug(k.name) for k in kinds])
             choice = f"choose from {', '.join(list(known)[:30])}" if known else "these events have no types"
-            raise InputError(f"types: {text!r} is not an event type here; {choice}")
+            raise InputError(
+                f"{text!r} is not an event type here ({choice})", Remedy(("types",), "change {}")
+            )
         chosen |= matches
     return sorted(chosen)

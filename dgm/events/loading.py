@@ -16,6 +16,8 @@ from dgm.events.reading.sources import open_sheets
 from dgm.events.series import BUILT_IN, SIMULATED
 from dgm.events.simulated import simulate
 from dgm.events.table import Events, Rows
+from dgm.parameters import parameters_of
+from dgm.settings import Selection
 
 
 def load(source: Any, options: Options) -> Events:
@@ -63,4 +65,8 @@ def _series(name: str, options: Options) -> Rows:
 
 
 def _finish(rows: Rows, options: Options) -> Events:
+    selection = Selection(**{name: getattr(options, name) for name in parameters_of(Selection)})
+    if selection.level == rows.origin.levels[0]:
+        selection = replace(selection, level=None)
+    rows = replace(rows, origin=replace(rows.origin, selection=selection))
     return rows.to_events(since=options.since, until=options.until)

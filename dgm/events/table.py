@@ -12,6 +12,7 @@ from dgm.errors import InputError
 from dgm.events import periods
 from dgm.events.actors import Actor, Actors
 from dgm.events.kinds import Kind
+from dgm.settings import Selection
 from dgm.timeline import bound
 
 
@@ -29,6 +30,8 @@ class Origin:
     reading: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # what the user must be told about the reading
     period: str | None = None  # where it does not depend on the span
+    method: str = "filter"  # the usual one for these data
+    selection: Selection = field(default_factory=Selection)  # as far as it is not the default
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +62,10 @@ class Events:
     @cached_property
     def usual_period(self) -> str:
         return self.origin.period or periods.suitable(self.span, self.resolution, len(self), len(self.actors))
+
+    @property
+    def usual_settings(self) -> dict[str, Any]:
+        return {"period": self.usual_period, "method": self.origin.method}
 
     @property
     def notes(self) -> list[str]:

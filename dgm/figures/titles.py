@@ -1,11 +1,10 @@
 """Titles and credits, the same on the page and in every export."""
 
-import math
 from collections.abc import Sequence
 
 from dgm.analysis.estimates import Estimates
+from dgm.parameters import subtitles
 from dgm.phrasing import listed
-from dgm.settings import DISCOUNT, THRESHOLD
 from dgm.timeline import Timeline
 
 
@@ -45,23 +44,13 @@ def span(estimates: Estimates, window: slice) -> str:
 
 def setting(estimates: Estimates, window: slice | None) -> str:
     """The data, and every setting that is not the default: a reader must never have to guess them."""
-    origin, settings = estimates.origin, estimates.settings
-    threshold = (
-        "no reinitialisation" if math.isinf(settings.threshold) else f"threshold {settings.threshold:g}"
-    )
-    parts = [
-        (origin.title, True),
-        (estimates.timeline.adverb, True),
-        (window and span(estimates, window), window),
-        (f"by {origin.level}", origin.level != origin.levels[0]),
-        (f"{listed([name.replace('-', ' ') for name in settings.types])} only", settings.types),
-        ("undirected", not origin.directed),
-        (settings.method, settings.method != "filter"),
-        ("with hindsight", settings.smooth),
-        (f"discount {settings.discount:g}", settings.discount != DISCOUNT),
-        (threshold, settings.threshold != THRESHOLD),
-    ]
-    return ", ".join(str(text) for text, applies in parts if applies) + "."
+    origin = estimates.origin
+    phrases = [origin.title, estimates.timeline.adverb]
+    if window is not None:
+        phrases.append(span(estimates, window))
+    if not origin.directed:
+        phrases.append("undirected")
+    return ", ".join([*phrases, *subtitles(origin.selection), *subtitles(estimates.settings)]) + "."
 
 
 def credit(estimates: Estimates) -> str:

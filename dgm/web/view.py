@@ -12,11 +12,12 @@ import numpy as np
 
 from dgm.analysis.overview import SORTS
 from dgm.errors import InputError
-from dgm.events.kinds import slug
 from dgm.figures.paths import SCALES
 from dgm.figures.style import COLOURS, THEMES
-from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings, parse_threshold
-from dgm.timeline import bound, is_number
+from dgm.parameters import is_number, read_given
+from dgm.phrasing import slug
+from dgm.settings import DISCOUNT, METHODS, THRESHOLD, Settings
+from dgm.timeline import bound
 from dgm.web.deck import decode
 
 MAX_QUERY_LENGTH = 60_000
@@ -44,6 +45,7 @@ class View:
     threshold: float = THRESHOLD
     method: str = "filter"
     smooth: bool = False
+    restart: str = "confirmed"
     # Within a tab.
     of: str | None = None
     sort: str = "surprise"
@@ -184,10 +186,10 @@ _PARAMETERS = {
     "period": _Parameter("period", str.lower),
     "types": _Parameter("types", slug, repeats=True, lists=True),
     "discount": _Parameter(
-        "discount", lambda text: Settings(discount=float(text.replace(",", "."))).discount, _number
+        "discount", lambda text: read_given(Settings, {"discount": text})["discount"], _number
     ),
     "threshold": _Parameter(
-        "threshold", lambda text: Settings(threshold=parse_threshold(text)).threshold, _number
+        "threshold", lambda text: read_given(Settings, {"threshold": text})["threshold"], _number
     ),
     "method": _Parameter("method", _one_of(*METHODS)),
     "smooth": _switch("smooth"),

@@ -10,8 +10,9 @@ from dgm.arrays import Ints
 from dgm.errors import LimitError
 from dgm.events import codes
 from dgm.events.actors import Actor
-from dgm.events.kinds import CAMEO, WEIS, Kind, slug
+from dgm.events.kinds import CAMEO, WEIS, Kind
 from dgm.events.reading.options import MAX_NAME, NeedsOptionError
+from dgm.phrasing import slug
 
 MAX_TYPES = 1000
 CODINGS = {"cameo": CAMEO, "weis": WEIS}

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 
 from dgm.errors import InputError
+from dgm.parameters import SWITCH, Parameter, declare, one_of
+from dgm.settings import Selection
 
 MAX_ROWS = 100_000_000
 MAX_FILES = 5000
@@ -23,21 +25,38 @@ def megabytes(variable: str, default: int) -> int:
         raise InputError(f"{variable} must be a number of megabytes") from None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """Columns go by name, or by number from 1. Whatever is None is worked out from the file."""
+def _column(whose: str, label: str) -> Parameter:
+    return Parameter(f"The {whose} column, by name or by number from 1.", metavar="COLUMN", label=label)
 
-    date: str | None = None
-    source: str | None = None
-    target: str | None = None
-    type_column: str | None = None
-    date_format: str | None = None
-    undirected: bool | None = None
-    coding: str | None = None
-    encoding: str | None = None
-    level: str | None = None
-    since: str | None = None
-    until: str | None = None
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Selection):
+    """How files are read. Whatever is None is worked out from the file."""
+
+    date: str | None = declare(None, _column("date", "Date"))
+    source: str | None = declare(None, _column("sender's", "Source"))
+    target: str | None = declare(None, _column("receiver's", "Target"))
+    type_column: str | None = declare(None, _column("event type's", "Type"))
+    date_format: str | None = declare(
+        None,
+        Parameter(
+            "Such as %d/%m/%Y; or day-first, month-first, unix, unix-ms, year, excel, number.",
+            label="Date format",
+        ),
+    )
+    undirected: bool | None = declare(
+        None,
+        Parameter(
+            "Whether an event counts in both directions.", SWITCH, opposite="directed", label="Direction"
+        ),
+    )
+    coding: str | None = declare(
+        None, Parameter("Of event codes.", one_of("cameo", "weis"), label="Event coding")
+    )
+    encoding: str | None = declare(
+        None,
+        Parameter("Of text files, such as cp1252, should the detection be wrong.", label="Text encoding"),
+    )
 
 
 class NeedsOptionError(InputError):

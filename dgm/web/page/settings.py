@@ -3,9 +3,10 @@
 from dash import html
 from dash.development.base_component import Component
 
-from dgm.events.kinds import CLASSES, slug
+from dgm.events.kinds import CLASSES
 from dgm.events.periods import choices
 from dgm.events.table import Events
+from dgm.phrasing import slug
 from dgm.settings import METHODS
 from dgm.web.page.controls import change, labelled, select, text_field, toggle
 

@@ -1,0 +1,40 @@
+"""The `dgm` command. Heavy imports wait inside the commands, so that help is instant."""
+
+import os
+import sys
+
+import click
+
+from dgm.cli import results, serving
+from dgm.errors import DgmError, as_flag
+
+
+@click.group(
+    commands=[*results.COMMANDS, *serving.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="dgm")
+def cli() -> None:
+    """A Kalman filter for graphs.
+
+    SOURCE is casia, gulf, balkans, turkey, levant or simulated, or your own files or folder.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """A user's mistake is one line and a non-zero exit."""
+    try:
+        cli.main(arguments, prog_name="dgm", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        sys.exit(f"dgm: {' '.join(error.format_message().split())}")
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except DgmError as error:
+        sys.exit(f"dgm: {error.worded(as_flag)}")
+    except OSError as error:
+        sys.exit(f"dgm: {error}")
+    except click.Abort:
+        sys.exit(130)

@@ -1,0 +1,72 @@
+"""The commands that run the dashboard, and that prepare for it."""
+
+from typing import Any
+
+import click
+
+from dgm.cli import options
+from dgm.events.reading.options import Options
+from dgm.events.series import SERIES
+from dgm.parameters import read_given
+from dgm.settings import Settings
+
+
+@click.command()
+@click.argument("sources", metavar="[SOURCE...]", nargs=-1)
+@click.option("--host", default="127.0.0.1", help="Address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8050)
+@click.option("--open", "open_browser", is_flag=True, help="Open the page in a browser.")
+@click.option(
+    "--uploads/--no-uploads", default=None, envvar="DGM_UPLOADS", help="Default: on for this computer alone."
+)
+@click.option("--allow-host", "hosts", multiple=True, help="A host name to answer to; may be repeated.")
+@options.declared(Options)
+@options.declared(Settings)
+def serve(
+    sources: tuple[str, ...],
+    host: str,
+    port: int,
+    open_browser: bool,
+    uploads: bool | None,
+    hosts: tuple[str, ...],
+    **given: Any,
+) -> None:
+    """Serve the dashboard. It opens with the settings given here."""
+    from dgm.web import server
+    from dgm.web.access import Access
+    from dgm.web.app import create_app
+
+    reading, settings = Options(**read_given(Options, given)), read_given(Settings, given)
+    app = create_app(sources, reading, Access.listening_on(host, hosts, uploads))
+    server.open_on(app, Settings(**settings), settings.get("period"))
+    server.serve(app, host, port, open_browser=open_browser)
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SERIES), case_sensitive=False))
+def fetch(names: tuple[str, ...]) -> None:
+    """Download the built-in series: all, or those named."""
+    from dgm.events import series
+
+    for name in names or SERIES:
+        click.echo(series.fetch(name))
+
+
+@click.command()
+@click.option("--lane", "lanes", type=click.Choice(["medium", "long"]), multiple=True, help="Default: both.")
+@click.option("--concurrency", type=click.IntRange(1), default=2, help="Fits at a time.")
+def worker(lanes: tuple[str, ...], concurrency: int) -> None:
+    """Run fits for the servers that share DGM_REDIS_URL."""
+    from dgm.web.backend.caches import redis_url
+    from dgm.web.backend.team import celery_app
+
+    if not (url := redis_url()):
+        raise click.UsageError("set DGM_REDIS_URL; without Redis, dgm serve runs its fits itself")
+    queues = ",".join(f"dgm-{lane}" for lane in lanes or ("medium", "long"))
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    celery_app(url).worker_main(
+        ["worker", "--queues", queues, "--concurrency", str(concurrency), "--loglevel", "INFO", *alone]
+    )
+
+
+COMMANDS = [serve, fetch, worker]
