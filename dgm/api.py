@@ -127,7 +127,7 @@ def load(
         until: Drop events after this year, month or day.
     """
     events = loading.load(data, Options(**read_given(Options, locals())))
-    for note in events.notes:
+    for note in events.worded_notes():
         warnings.warn(note, DgmWarning, stacklevel=2)
     return events
 

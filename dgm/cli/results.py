@@ -7,6 +7,7 @@ import click
 
 from dgm.cli import options
 from dgm.cli.running import compute, load, tell, writing
+from dgm.errors import as_flag
 from dgm.settings import Settings
 
 
@@ -83,7 +84,7 @@ def plot(actors: tuple[str, ...], scale: str, theme: str, output: str, **given: 
 @options.output
 def describe(output: str, **given: Any) -> None:
     """Say what a source holds, as JSON."""
-    text = json.dumps(load(given).describe(), indent=2, ensure_ascii=False)
+    text = json.dumps(load(given).describe(as_flag), indent=2, ensure_ascii=False)
     with writing(output) as file:
         file.write(f"{text}\n".encode())
 

@@ -1,6 +1,5 @@
 """Reading a KEDS series from its R data file."""
 
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,9 +57,10 @@ def _decoded(path: Path, checksum: str) -> dict[str, Array]:
 def _parse(path: Path) -> dict[str, Array]:
     import rdata  # brings xarray with it
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Missing constructor|Unknown encoding")
-        (frame,) = rdata.read_rda(path).values()
+    # The library warns of each class that it does not know, and of texts without an encoding.
+    known = rdata.conversion.DEFAULT_CLASS_MAP
+    classes = {**known, "eventdata": known["data.frame"], "Date": lambda days, _: days}
+    (frame,) = rdata.read_rda(path, constructor_dict=classes, default_encoding="ascii").values()
     sides = np.concatenate([frame[side].to_numpy(dtype=str) for side in ("source", "target")])
     labels, actors = np.unique(sides, return_inverse=True)
     return {

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dgm.errors import InputError
+from dgm.errors import InputError, Remedy
 from dgm.events.keds import read_series
 from dgm.events.reading.containers import File, find_files
 from dgm.events.reading.options import Options
@@ -57,10 +57,16 @@ def title_of(files: Sequence[File]) -> str:
 def _series(name: str, options: Options) -> Rows:
     for_files = replace(options, level=None, since=None, until=None, undirected=None)
     if given := [option for option, value in vars(for_files).items() if value is not None]:
-        raise InputError(f"--{given[0].replace('_', '-')} is for your own files, not for the built-in series")
+        raise InputError(
+            "a built-in series is always read in the same way",
+            Remedy((given[0],), "{} is for your own files"),
+        )
     rows = simulate().rows if name == SIMULATED else read_series(name, options.level)
     if options.level not in (None, *rows.origin.levels):
-        raise InputError(f"level must be {' or '.join(rows.origin.levels)}, not {options.level!r}")
+        raise InputError(
+            f"this series has no level {options.level!r}",
+            Remedy(("level",), "set {} to " + " or ".join(rows.origin.levels)),
+        )
     return replace(rows, origin=replace(rows.origin, directed=not options.undirected, period="month"))
 
 

@@ -1,6 +1,6 @@
 """The one table of events that every source is read into."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dgm.arrays import Array, Bools, Ints
-from dgm.errors import InputError
+from dgm.errors import InputError, Note, Remedy
 from dgm.events import periods
 from dgm.events.actors import Actor, Actors
 from dgm.events.kinds import Kind
@@ -28,7 +28,7 @@ class Origin:
     directed: bool = True
     skipped: int = 0
     reading: dict[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()  # what the user must be told about the reading
+    notes: tuple[Note, ...] = ()  # what the user must be told about the reading
     period: str | None = None  # where it does not depend on the span
     method: str = "filter"  # the usual one for these data
     selection: Selection = field(default_factory=Selection)  # as far as it is not the default
@@ -68,10 +68,16 @@ class Events:
         return {"period": self.usual_period, "method": self.origin.method}
 
     @property
-    def notes(self) -> list[str]:
-        """With the options that would leave out stray dates, for the command line and Python."""
-        cure = "; --since {since} --until {until} leaves them out."
-        return [*self.origin.notes, *([self.stray_note + cure.format(**self.strays)] if self.strays else [])]
+    def notes(self) -> list[Note]:
+        """All that the user must be told about the reading, stray dates included."""
+        if not self.strays:
+            return list(self.origin.notes)
+        advice = f"to leave them out, set {{}} to {self.strays['since']} and {self.strays['until']}"
+        return [*self.origin.notes, Note(self.stray_note, Remedy(("since", "until"), advice))]
+
+    def worded_notes(self, spell: Callable[[str], str] = str) -> list[str]:
+        """The notes as sentences. `spell` writes an option's name as the user would give it."""
+        return [f"{note.worded(spell)}." for note in self.notes]
 
     @property
     def strays(self) -> dict[str, Any]:
@@ -100,7 +106,8 @@ class Events:
             return [str(time.astype("datetime64[D]")) for time in self.span]
         return [int(time) if time % 1 == 0 else float(time) for time in self.span]
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, spell: Callable[[str], str] = str) -> dict[str, Any]:
+        """What the events are, and how they were read. `spell` is as for `worded_notes`."""
         first, last = self.span_in_words
         return {
             "title": self.origin.title,
@@ -114,7 +121,7 @@ class Events:
             "level": self.origin.level,
             "period": self.usual_period,
             **self.origin.reading,
-            "notes": self.notes,
+            "notes": self.worded_notes(spell),
             "credit": self.origin.credit,
         }
 
@@ -142,7 +149,9 @@ class Rows:
                 columns = [column[keep] for column in columns]
         time, source, target, kind = columns
         if not len(time):
-            raise InputError("no events are left between since and until")
+            raise InputError(
+                "no events are left between those dates", Remedy(("since", "until"), "change {}")
+            )
 
         used = np.zeros(len(self.labels), dtype=bool)
         used[source] = used[target] = True

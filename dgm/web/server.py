@@ -10,7 +10,7 @@ from dataclasses import replace
 from dash import Dash
 from waitress.server import create_server
 
-from dgm.errors import DgmError, InputError
+from dgm.errors import DgmError, InputError, as_flag
 from dgm.settings import Settings
 from dgm.web.app import MAX_REQUEST
 from dgm.web.backend.service import Backend
@@ -28,7 +28,7 @@ def open_on(app: Dash, settings: Settings, period: str | None) -> None:
         view = replace(view, since=options.since, until=options.until)
     backend.catalogue.opening_query = view.query()
     if backend.catalogue.serves_files:
-        for note in backend.wait_for(lambda: open_data(view, backend, []))[1].events.notes:
+        for note in backend.wait_for(lambda: open_data(view, backend, []))[1].events.worded_notes(as_flag):
             print(f"dgm: {note}", file=sys.stderr)
 
 

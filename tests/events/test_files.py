@@ -83,24 +83,27 @@ def test_awkward_details(run):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ((AWKWARD / "day_or_month.csv").read_text(), "day and month cannot be told apart.*--date-format"),
+        ((AWKWARD / "day_or_month.csv").read_text(), "day and month cannot be told apart.*date_format"),
         ((AWKWARD / "no_dates.csv").read_text(), "no date column"),
         ("1 2 5\n2 3 12\n3 1 1\n", "no date column"),
         ("source,target,amount\nA,B,1500000000\n", "no date column"),
         ("date,source,target\n13/01/2020,A,B\n01/14/2020,A,B\n", "'13/01/2020' has the day first"),
         ("date,source,target\n21/03/05,A,B\n21/04/28,A,B\n", "year may come first"),
-        ("start,end,source,target\n2020-01-01,2020-02-01,A,B\n", "could be column 'start' or 'end'.*--date"),
-        ("date,seller,buyer\n2020-01-01,A,B\n", "--source and --target.*'seller'"),
+        (
+            "start,end,source,target\n2020-01-01,2020-02-01,A,B\n",
+            "could be column 'start' or 'end'.*with date",
+        ),
+        ("date,seller,buyer\n2020-01-01,A,B\n", "'seller'.*source and target"),
         ("date,source,target\nsoon,A,B\n", "could not be read such as 'soon'"),
         ("date,source,target\n2020-01-01,A,\n", "1 row with no target"),
-        ("1 2 1500000000 3\n2 3 1500100000 1\n", "--source and --target"),
+        ("1 2 1500000000 3\n2 3 1500100000 1\n", "source and target"),
         ("% asym positive\n1 2 1\n2 3 5\n3 1 1200\n", "no date column"),
         ("% bip unweighted\n1 1 1 1500000000\n", "bipartite"),
         ("wave,ego,alter,birth_year\n1,A,B,1980\n", "could be column 'wave' or 'birthyear'"),
         ("date,source,target\n20-01-15,A,B\n21-02-16,A,B\n", "year may come first"),
         ("date,source,target\n190101,A,B\n190201,A,B\n", "yyyymm or yymmdd"),
-        ("date,source,target\n31012020,A,B\n", "--date-format"),
-        ("20200101,ALICE,ALINA,25\n", "--source and --target"),
+        ("date,source,target\n31012020,A,B\n", "date_format"),
+        ("20200101,ALICE,ALINA,25\n", "source and target"),
         ("date,source,target\n2020-01-01,A,\"['B', 'C']\"\n", "is a list"),
         ("date,source,target\n", "no rows"),
         ("", "is empty"),
@@ -113,7 +116,9 @@ def test_refusals_name_the_cause(load, text, message):
         load(text)
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.csv.gz", "a.xlsx", "a.xls", "a.parquet", "a.jsonl"])
+@pytest.mark.parametrize(
+    "name", ["a.zip", "a.csv.gz", "a.csv.bz2", "a.csv.xz", "a.xlsx", "a.xls", "a.parquet", "a.jsonl"]
+)
 def test_damaged_files_are_refused_by_name(load, name):
     with pytest.raises(dgm.InputError, match=name):
         load("not what the name says", name)
@@ -216,7 +221,10 @@ def test_stray_dates_are_pointed_out_and_can_be_cut(load):
         + "".join(f"2021-{month:02}-15,A,B\n" for month in range(1, 13))
         + "2201-03-01,A,C\n"
     )
-    assert "2201-03-01 (line 14); --since 2021-01-15 --until 2021-12-15" in load(text).notes[0]
+    assert (
+        "2201-03-01 (line 14); to leave them out, set since and until to 2021-01-15 and 2021-12-15"
+        in load(text).notes[0].worded()
+    )
     cut = load(text, until="2021-12-15")
     assert (cut.notes, cut.actors.codes) == ([], ["A", "B"])
 
@@ -248,7 +256,7 @@ def test_a_folder_or_a_zip_is_one_series(tmp_path):
     for source in (folder, tmp_path / "days.zip", [folder / "a.csv", folder / "b.csv.gz"]):
         events = dgm.load(source)
         assert rows_of(events) == [("2020-02-01", "A", "B"), ("2020-02-13", "B", "C")]
-        assert "line 3 of b.csv" in events.notes[0]
+        assert "line 3 of b.csv" in events.notes[0].text
 
 
 def test_limits_come_before_the_memory_is_spent(tmp_path, load, monkeypatch):

@@ -76,12 +76,14 @@ class Unpacker:
                 yield file
         except (
             zipfile.BadZipFile,
-            gzip.BadGzipFile,
             zlib.error,
             lzma.LZMAError,
             EOFError,
             RuntimeError,
+            OSError,  # all that bz2 raises
         ) as error:
+            if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
+                raise
             raise InputError(f"{file.name} cannot be unpacked: {error}") from None
 
     def spend(self, size: int, name: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dgm.arrays import Ints
-from dgm.errors import LimitError
+from dgm.errors import LimitError, Remedy
 from dgm.events import codes
 from dgm.events.actors import Actor
 from dgm.events.kinds import CAMEO, WEIS, Kind
@@ -61,7 +61,8 @@ def _checked(name: str) -> str:
         raise NeedsOptionError(f"{name[:60]} is a list; give each source and target a row of their own")
     if "\ufffd" in name:
         raise NeedsOptionError(
-            f"the name {name!r} has letters that could not be decoded; give --encoding, or mend the file"
+            f"the name {name!r} has letters that could not be decoded",
+            Remedy(("encoding",), "give {}, or mend the file"),
         )
     return name
 

@@ -105,3 +105,5 @@ LAYOUTS = (
         comment_sign="%",
     ),
 )
+
+PLAIN = Layout(name="plain table", date=0, levels={"name": (0, 0)})

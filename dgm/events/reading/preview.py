@@ -4,8 +4,9 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from dgm.errors import InputError
-from dgm.events.reading.columns import body_of, find_columns, find_header
+from dgm.events.reading.columns import find_columns
 from dgm.events.reading.containers import File
+from dgm.events.reading.headers import body_of, find_header
 from dgm.events.reading.options import Options
 from dgm.events.reading.sources import open_sheets
 

@@ -53,7 +53,7 @@ def batches(frame: pl.LazyFrame) -> Iterator[pl.DataFrame]:
     yield from frame.collect_batches(chunk_size=BATCH_ROWS, lazy=True)
 
 
-def _of_frame(name: str, frame: pl.LazyFrame, facts: dict[str, str], *, named: bool = True) -> Sheet:
+def of_frame(name: str, frame: pl.LazyFrame, facts: dict[str, str], *, named: bool = True) -> Sheet:
     schema = frame.collect_schema()
     names = schema.names()
 
@@ -66,7 +66,9 @@ def _of_frame(name: str, frame: pl.LazyFrame, facts: dict[str, str], *, named: b
     rows = [
         Row(line, _texts(cells)) for line, cells in enumerate(frame.head(HEAD_ROWS).collect().iter_rows(), 1)
     ]
-    return Sheet(name, [Row(0, names)] * named + [row for row in rows if any(row.cells)], read, facts, named)
+    head = [Row(0, names)] if named else []
+    head += [row for row in rows if any(row.cells)]
+    return Sheet(name, head, read, facts, named)
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
@@ -76,29 +78,14 @@ def _texts(cells: Sequence[Any]) -> list[str]:
 def parquet(file: File) -> Sheet:
     frame = pl.scan_parquet(file.path, glob=False)
     check_rows(frame.select(pl.len()).collect().item(), file.name)
-    return _of_frame(file.name, frame, {"format": "Parquet"})
-
-
-def workbook(file: File) -> Iterator[Sheet]:
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(file.path.read_bytes())
-        for title in book.sheet_names:
-            cells = pl.DataFrame(book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string"))
-            name = f"{file.name}, sheet {title}" if len(book.sheet_names) > 1 else file.name
-            yield _of_frame(name, cells.lazy(), {"format": "spreadsheet"}, named=False)
-    except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"{file.name} cannot be read as a spreadsheet: {str(error).splitlines()[0]}"
-        ) from None
+    return of_frame(file.name, frame, {"format": "Parquet"})
 
 
 def json_lines(file: File) -> Sheet:
     with file.path.open(encoding="utf-8") as lines:
         start = [(number, line) for number, line in islice(enumerate(lines, 1), HEAD_ROWS) if line.strip()]
     if start and start[0][1].lstrip().startswith("["):
-        return _of_frame(
+        return of_frame(
             file.name, pl.read_json(file.path, infer_schema_length=None).lazy(), {"format": "JSON"}
         )
     records = [(number, record) for number, line in start if (record := _record(line))]
@@ -138,7 +125,7 @@ def data_frame(frame: Any) -> Sheet:
         names = [str(name) for name in frame.columns]
         unique = [name + " " * names[:at].count(name) for at, name in enumerate(names)]
         frame = pl.DataFrame({name: _from_pandas(frame.iloc[:, at]) for at, name in enumerate(unique)})
-    return _of_frame("the table", frame.lazy(), {"format": "DataFrame"})
+    return of_frame("the table", frame.lazy(), {"format": "DataFrame"})
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
-from dgm.events.reading import sheets, text
+from dgm.events.reading import sheets, text, workbooks
 from dgm.events.reading.containers import File, Unpacker
 from dgm.events.reading.sheets import Sheet
 
@@ -25,7 +25,7 @@ def _sheets(file: File, encoding: str | None, folder: Path) -> list[Sheet]:
     if file.suffix in (".parquet", ".pq"):
         return [sheets.parquet(file)]
     if file.suffix in _WORKBOOKS:
-        return list(sheets.workbook(file))
+        return list(workbooks.sheets_of(file))
     decoded, encoding = text.as_utf8(file, encoding, Path(tempfile.mkdtemp(dir=folder)))
     if file.suffix in (".jsonl", ".ndjson", ".json"):
         return [sheets.json_lines(decoded)]

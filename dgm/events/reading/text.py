@@ -1,27 +1,22 @@
-"""Text files: their encoding, their dialect, and their rows."""
+"""Text files: their encoding and their dialect."""
 
 import codecs
-import csv
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import chardet
 import numpy as np
-import polars as pl
 
-from dgm.errors import InputError, LimitError
+from dgm.errors import InputError, LimitError, Remedy
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import MAX_LINE, NeedsOptionError
-from dgm.events.reading.sheets import BATCH_ROWS, HEAD_ROWS, Row, Sheet, batches, check_rows
+from dgm.events.reading.records import Records
+from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_BYTES = 100_000
-_LONGEST_RECORD = 500  # lines that one quoted cell may span
 
 
 def comment_pattern(separator: str | None) -> str:
@@ -66,7 +61,9 @@ def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
         ):
             shutil.copyfileobj(text, copy)
     except (LookupError, UnicodeError):
-        raise NeedsOptionError(f"{file.name} cannot be read with --encoding {encoding}") from None
+        raise NeedsOptionError(
+            f"{file.name} cannot be read as {encoding}", Remedy(("encoding",), "choose another with {}")
+        ) from None
     return File(file.name, folder / "text"), encoding
 
 
@@ -76,10 +73,8 @@ def delimited(file: File, encoding: str) -> Sheet:
     is_remark = re.compile(r"\s*(?:[#%]|```|sep=.?$)").match
     delimiter = _delimiter([line for line in start if not is_remark(line)][:60] or start[:60])
     is_comment = re.compile(comment_pattern(_DELIMITERS[delimiter])).match
-    text = _Text(file.path, delimiter)
-    rows = (row for row in text.rows(1) if any(map(str.strip, row.cells)))
-    head = [Row(row.line, [cell.strip() for cell in row.cells]) for row in islice(rows, 5 * HEAD_ROWS)]
-    text = replace(text, width=max((len(row.cells) for row in head[:3]), default=3))
+    text = Records(file.path, delimiter, start)
+    head = text.head(5 * HEAD_ROWS)
     facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
     comments = [row for row in head if is_remark(row.cells[0])]
     return Sheet(
@@ -106,96 +101,3 @@ def _delimiter(lines: list[str]) -> str:
 
     dialect = Detector().detect("\n".join(line[:3000].replace("\0", "") for line in lines), delimiters=common)
     return str(dialect.delimiter) if dialect and dialect.delimiter in common else common[0]
-
-
-@dataclass(frozen=True)
-class _Text:
-    path: Path
-    delimiter: str
-    width: int = 3  # of a whole row, until one has been seen
-
-    def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
-        schema = {f"c{at}": pl.String for at in columns}
-        if self._is_regular(first_line):
-            frame = pl.scan_csv(
-                self.path,
-                has_header=False,
-                separator=self.delimiter,
-                skip_lines=first_line - 1,
-                schema={f"c{at}": pl.String for at in range(max(columns) + 1)},
-                truncate_ragged_lines=True,
-                missing_columns="insert",
-                extra_columns="ignore",
-                row_index_name="line",
-                row_index_offset=first_line,
-                raise_if_empty=False,
-                glob=False,
-            )
-            yield from batches(frame.select("line", *schema))
-            return
-        rows = (
-            (line, *(cells[at] if at < len(cells) else None for at in columns))
-            for line, cells in self.rows(first_line)
-        )
-        while batch := list(islice(rows, BATCH_ROWS)):
-            yield pl.DataFrame(batch, {"line": pl.UInt32, **schema}, orient="row")
-
-    def _is_regular(self, first_line: int) -> bool:
-        """Whether each line is one row with well-formed quotes, which Polars reads many times faster."""
-        with self.path.open("rb") as content:
-            signs = (b'"', b"  ", b"\t", b"\n ") if self.delimiter == " " else (b'"',)
-            blocks = iter(lambda: content.read(MAX_LINE) + content.readline(), b"")
-            if not any(sign in block or block[:1] == b" " for block in blocks for sign in signs):
-                return True
-        mark = f"\\x{ord(self.delimiter):02x}"
-        bare = r'[^"\s]+' if self.delimiter == " " else f'[^"{mark}]*'
-        cell = f'(?:"(?:[^"]|"")*"|{bare})'
-        lines = pl.scan_lines(self.path, name="text", glob=False).slice(first_line - 1)
-        regular = pl.col("text").str.contains(f"^(?:{cell}(?:{mark}{cell})*)?$").all()
-        return bool(lines.select(regular).collect(engine="streaming").item())
-
-    def rows(self, first_line: int) -> Iterator[Row]:
-        """A quote that is never properly closed is part of a name, and swallows no rows."""
-        with self.path.open(encoding="utf-8") as file:
-            lines = islice(enumerate(file, 1), first_line - 1, None)
-            ahead: list[tuple[int, str]] = []
-            width = self.width
-            while entry := (ahead.pop(0) if ahead else next(lines, None)):
-                number, line = entry
-                cells = self._cells([line])
-                if cells is None:
-                    ahead += islice(lines, _LONGEST_RECORD - len(ahead))
-                    cells = self._spanning(line, ahead, width) or self._unquoted(line)
-                width = len(cells) if len(cells) >= 3 else width
-                yield Row(number, cells or [""])
-
-    def _cells(self, lines: list[str]) -> list[str] | None:
-        if self.delimiter == " ":
-            lines = [line.replace("\t", " ").strip() for line in lines]
-        try:
-            return next(self._reader(lines), [])
-        except csv.Error:
-            return None
-
-    def _spanning(self, line: str, ahead: list[tuple[int, str]], width: int) -> list[str] | None:
-        """A row with line breaks inside a quoted cell, unless those lines are whole rows of their own."""
-        reader = self._reader([line, *(text for _, text in ahead)])
-        try:
-            cells = next(reader)
-        except csv.Error:
-            return None
-        spanned = [line, *(text for _, text in ahead[: reader.line_num - 1])]
-        if all(text.count(self.delimiter) >= width - 1 for text in spanned if text.strip()):
-            return None
-        del ahead[: reader.line_num - 1]
-        return list(cells)
-
-    def _unquoted(self, line: str) -> list[str]:
-        mark = re.escape(self.delimiter)
-        cells = re.findall(
-            f'(?:^|{mark})(?: *"((?:[^"]|"")*)" *(?={mark}|$)|([^{mark}]*))', line.rstrip("\n")
-        )
-        return [quoted.replace('""', '"') or bare for quoted, bare in cells]
-
-    def _reader(self, lines: list[str]) -> Any:
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)

@@ -1,7 +1,6 @@
 """From what a date column holds to instants in UTC, or to plain numbers."""
 
 import re
-import warnings
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from dgm.arrays import Array, Bools, Floats
+from dgm.errors import Remedy
 from dgm.events.reading.options import NeedsOptionError
 
 DAY = 86_400
@@ -41,6 +41,10 @@ class Times(NamedTuple):
     is_calendar: bool = True
 
 
+def _give_format(examples: str) -> Remedy:
+    return Remedy(("date_format",), "give {}, such as " + examples)
+
+
 def plausible(seconds: Floats) -> Floats:
     """Years such as 1 and 9999 stand for "unknown"."""
     seconds[(seconds < EARLIEST) | (seconds >= _LATEST)] = np.nan
@@ -60,7 +64,7 @@ def _by_format(texts: pl.Series, form: str) -> Floats:
         instants = texts.str.to_datetime(form, strict=False, time_unit="ms")
     except pl.exceptions.PolarsError as error:
         raise NeedsOptionError(
-            f"--date-format {form!r} cannot be used: {str(error).splitlines()[0]}"
+            f"the pattern {form!r} cannot be used: {str(error).splitlines()[0]}", _give_format("%d/%m/%Y")
         ) from None
     if re.search("%[yD]", form):  # a two-digit year is never in the future
         century = (instants.dt.year() - datetime.now(UTC).year - 1) // 100 + 1
@@ -120,13 +124,17 @@ def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
     form = by_width.get(len(digits))
     possible = [form] if form and "15" <= digits[:2] <= "21" and low >= middle / 2 and fits(form) else []
     if is_dated and middle < 1e6 and high > 10_000:
-        possible += ["yymmdd"] * fits("yymmdd") + ["excel"] * bool(10_000 < middle < 80_000)
-        possible += ["unix-days"] * bool(10_000 < middle < 25_569)  # as R counts, or Excel before 1970
+        possible += ["yymmdd"] if fits("yymmdd") else []
+        if 10_000 < middle < 80_000:
+            possible.append("excel")
+        if 10_000 < middle < 25_569:  # as R counts, or Excel before 1970
+            possible.append("unix-days")
     if len(digits) == 10 and middle > datetime.now(UTC).timestamp() and fits("yyyymmddhh"):
         possible.append("yyyymmddhh")
     if len(possible) > 1:
         raise NeedsOptionError(
-            f"the date {middle:.0f} can be read two ways; give --date-format {' or '.join(possible)}"
+            f"the date {middle:.0f} can be read two ways",
+            Remedy(("date_format",), "set {} to " + " or ".join(possible)),
         )
     if possible:
         return possible[0]
@@ -136,8 +144,7 @@ def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
             return form
     if is_dated and middle >= 1e6:
         raise NeedsOptionError(
-            f"{middle:.0f} is not a date that could be recognised; give --date-format, such as %d%m%Y "
-            f"or number"
+            f"{middle:.0f} is not a date that could be recognised", _give_format("%d%m%Y or number")
         )
     return "number"
 
@@ -157,7 +164,9 @@ def from_texts(texts: pl.Series, form: str | None) -> Times:
         days.filter(days.str.contains(r"\d\d") & (days.str.len_chars() < 45)).unique().sort().to_list()
     )
     if len(spellings) > _MOST_SPELLINGS:
-        raise NeedsOptionError("the date column does not seem to hold dates; choose another with --date")
+        raise NeedsOptionError(
+            "the date column does not seem to hold dates", Remedy(("date",), "choose another with {}")
+        )
     order = form if form in ("day-first", "month-first") else _order(spellings)
     seconds = _each(days, {text: _day(text, order) for text in spellings})
     seconds += _each(clocks, {text: _clock(text) for text in clocks.unique()})
@@ -177,7 +186,7 @@ def _order(spellings: list[str]) -> str | None:
     ]
     if not found:
         return None
-    advice = "give --date-format, such as %d/%m/%Y or %m/%d/%Y"
+    remedy = _give_format("%d/%m/%Y or %m/%d/%Y")
     if all(not re.search(r"\d{4}", text) for text, *_ in found):
         firsts, lasts = ({entry[at] for entry in found} for at in (1, 3))
         # With dashes the year often does come first; otherwise, only if that makes a far likelier span.
@@ -186,21 +195,18 @@ def _order(spellings: list[str]) -> str | None:
         )
         if max(firsts) > 31 or (is_likely and max(lasts) <= 31 and max(entry[2] for entry in found) <= 12):
             raise NeedsOptionError(
-                f"in dates such as {found[0][0]!r} the year may come first; give --date-format, such as "
-                f"%y-%m-%d"
+                f"in dates such as {found[0][0]!r} the year may come first", _give_format("%y-%m-%d")
             )
     day_first = [text for text, first, second, _ in found if 12 < first <= 31 and second <= 12]
     month_first = [text for text, first, second, _ in found if 12 < second <= 31 and first <= 12]
     if day_first and month_first:
         raise NeedsOptionError(
-            f"{day_first[0]!r} has the day first, but {month_first[0]!r} the month; mend the file, or "
-            f"{advice}"
+            f"{day_first[0]!r} has the day first, but {month_first[0]!r} the month",
+            remedy._replace(advice=f"mend the file, or {remedy.advice}"),
         )
     unclear = [text for text, first, second, _ in found if first != second and max(first, second) <= 12]
     if unclear and not day_first and not month_first:
-        raise NeedsOptionError(
-            f"day and month cannot be told apart in dates such as {unclear[0]!r}; {advice}"
-        )
+        raise NeedsOptionError(f"day and month cannot be told apart in dates such as {unclear[0]!r}", remedy)
     return "day-first" if day_first else "month-first"
 
 
@@ -208,11 +214,18 @@ def _parse(text: str, default: datetime, *, day_first: bool = False) -> datetime
     from dateutil import parser
 
     try:
-        with warnings.catch_warnings(action="error"):  # an unknown zone is a warning
-            zones = {name: 3600 * hours for name, hours in _ZONES.items()}
-            return parser.parse(text, default=default, dayfirst=day_first, tzinfos=zones)
-    except (ValueError, OverflowError, Warning):
+        return parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+    except (ValueError, OverflowError):
         return None
+
+
+def _zone(name: str | None, offset: int | None) -> Any:
+    """Seconds ahead of UTC. Left alone, the parser would warn of an unknown zone and ignore it."""
+    if name in _ZONES:
+        return 3600 * _ZONES[name]
+    if name and offset is None:
+        raise ValueError(name)
+    return offset
 
 
 def _day(text: str, order: str | None) -> float:

@@ -36,7 +36,11 @@ def remarks(scene: Scene) -> list[Component]:
         skipped = f": {phrasing.counted(events.origin.skipped, 'row')} skipped" * bool(events.origin.skipped)
         remarks.append(
             html.Details(
-                [html.Summary(f"How the data were read{skipped}"), *map(html.P, notes)], className="remark"
+                [
+                    html.Summary(f"How the data were read{skipped}"),
+                    *(html.P(f"{note.text}.") for note in notes),
+                ],
+                className="remark",
             )
         )
     return remarks

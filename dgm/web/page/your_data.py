@@ -7,9 +7,10 @@ from dash.development.base_component import Component
 
 from dgm import phrasing
 from dgm.errors import DgmError
-from dgm.events.reading.options import NeedsOptionError
+from dgm.events.reading.options import NeedsOptionError, Options
 from dgm.events.reading.preview import Preview, preview
 from dgm.events.table import Events
+from dgm.parameters import parameters_of
 from dgm.web.access import Access
 from dgm.web.backend.catalogue import source_of
 from dgm.web.backend.jobs import PendingError
@@ -40,15 +41,12 @@ _ENCODINGS = {
     "cp1251": "Cyrillic",
     "mac-roman": "Mac",
 }
-# The reader's messages name the command's options; here the pickers stand in for them.
-_PICKERS = {
-    "--date-format, such as %d/%m/%Y or %m/%d/%Y": "the date format below",
-    "--date-format": "the date format",
-    "--date": "the Date picker",
-    "--source and --target": "the Source and Target pickers",
-    "--encoding": "the text encoding",
-    "--coding": "choosing the event coding",
-}
+
+
+def picker_label(option: str) -> str:
+    return phrasing.quoted(
+        parameters_of(Options)[option].label if option in parameters_of(Options) else option
+    )
 
 
 def dialog() -> Component:
@@ -144,7 +142,7 @@ def _check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> lis
             routes.discard(draft, backend)  # no picker could mend it
             raise
         verdict = [
-            html.P(_for_pickers(str(error)), className="notice", role="alert"),
+            html.P(phrasing.sentence(error.worded(picker_label)), className="notice", role="alert"),
             *(_strays(events, chosen) if events else []),
         ]
         events = None
@@ -172,18 +170,15 @@ def _check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> lis
     ]
 
 
-def _for_pickers(message: str) -> str:
-    for option, picker in _PICKERS.items():
-        message = message.replace(option, picker)
-    return phrasing.sentence(message.partition(" (it has ")[0])  # the preview lists the columns
-
-
 def _counts(events: Events, chosen: dict[str, Any]) -> list[Component]:
     first, last = events.span_in_words
     lead = f"{phrasing.counted(len(events), 'event')} among {phrasing.counted(len(events.actors), 'actor')}"
     facts = events.origin.reading
     rest = f", {first} to {last}. Layout: {facts['layout']}. Suggested period: {events.usual_period}."
-    notes = [html.P(_for_pickers(note), className="remark") for note in events.origin.notes]
+    notes = [
+        html.P(phrasing.sentence(note.worded(picker_label)), className="remark")
+        for note in events.origin.notes
+    ]
     return [html.P([html.Strong(lead), rest], className="lead"), *notes, *_strays(events, chosen)]
 
 

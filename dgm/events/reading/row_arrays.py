@@ -1,4 +1,4 @@
-"""Rows gathered batch by batch as numbers: each distinct text is kept, and later examined, only once."""
+"""Rows as arrays of numbers: each distinct text is kept, and later examined, only once."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Vocabulary:
         return self._categories.to_series().fill_null("")
 
 
-class Gathered(NamedTuple):
+class RowArrays(NamedTuple):
     line: Array
     time: Array
     form: Array
@@ -44,29 +44,29 @@ class Gathered(NamedTuple):
     note: Array
 
 
-_TYPES = Gathered(np.uint32, np.float64, np.uint8, np.int32, np.int32, np.int32, np.uint8)  # type: ignore[arg-type]
+_TYPES = RowArrays(np.uint32, np.float64, np.uint8, np.int32, np.int32, np.int32, np.uint8)  # type: ignore[arg-type]
 
 
-class Gatherer:
+class Collector:
     def __init__(self, *, dates_as_text: bool) -> None:
         self.actors, self.dates, self.kinds = Vocabulary(), Vocabulary(), Vocabulary()
         self._dates_as_text = dates_as_text
-        self._parts: list[list[Array]] = [[] for _ in Gathered._fields]
+        self._parts: list[list[Array]] = [[] for _ in RowArrays._fields]
         self.rows = 0
 
     def add(self, sheet: Sheet, columns: Columns) -> None:
         for batch in self._batches(sheet, columns):
             check_rows(self.rows + len(batch), sheet.name)
             self.rows += len(batch)
-            for parts, name, dtype in zip(self._parts, Gathered._fields, _TYPES, strict=True):
+            for parts, name, dtype in zip(self._parts, RowArrays._fields, _TYPES, strict=True):
                 parts.append(batch[name].to_numpy().astype(dtype))
 
-    def finish(self) -> Gathered:
+    def finish(self) -> RowArrays:
         columns = []
         for parts in self._parts:
             columns.append(np.concatenate(parts))
             parts.clear()
-        return Gathered(*columns)
+        return RowArrays(*columns)
 
     def _batches(self, sheet: Sheet, columns: Columns) -> Iterator[pl.DataFrame]:
         is_text = sheet.facts["format"] == "text"
