@@ -45,12 +45,20 @@ def textbook_filter(graphs, discount=0.8, threshold=4):
     F = design(graphs.actors)
     Ft = F.T.tocsr()
     floor = prior_precision(graphs.actors)
+    ys = list(responses(graphs))
     results, m, precision = [], None, floor
-    for y in responses(graphs):
-        misfit = np.nan
+
+    def faded(precision):
+        return discount * precision + (1 - discount) * floor
+
+    for t, y in enumerate(ys):
+        misfit, restart = np.nan, m is None
         if m is not None:
-            m, precision, C, misfit = update(F, Ft, y, m, discount * precision + (1 - discount) * floor)
-        if m is None or misfit > threshold:
+            a, prior = m, faded(precision)
+            m, precision, C, misfit = update(F, Ft, y, a, prior)
+            if misfit > threshold and t + 1 < len(ys):
+                restart = update(F, Ft, ys[t + 1], a, faded(prior))[3] > threshold
+        if restart:
             m, precision, C, _ = update(F, Ft, y, np.zeros(len(floor)), floor)
         results.append((m, C.diagonal().copy(), misfit))
     return results

@@ -30,27 +30,56 @@ def update(F, y, a, R_inv):
     raise AssertionError("no convergence")
 
 
-def obvious_filter(graphs, uncovered=(), discount=0.8, threshold=4):
+def obvious_filter(graphs, uncovered=(), discount=0.8, threshold=4, restart="confirmed"):
+    """It never looks ahead: once a break is confirmed, it goes back and rewrites the periods since."""
     g = len(graphs[0])
     F, P0 = design(g), np.diag([1 / 4] * (2 * g) + [1 / 100])
-    steps, had_tie = [], False
-    for t, graph in enumerate(graphs):
-        y = np.asarray(graph, dtype=float)[~np.eye(g, dtype=bool)] * (t not in uncovered)
-        step = {"misfit": np.nan, "log_loss": np.nan, "reinitialised": False, "gap": False, "a": None}
-        if had_tie:
-            a, R_inv = steps[-1]["m"], discount * np.linalg.inv(steps[-1]["C"]) + (1 - discount) * P0
-            step |= {"a": a, "R": np.linalg.inv(R_inv)}
-            if t in uncovered and expit(F @ a).sum() > 10:
-                m, C_inv, step["gap"] = a, R_inv, True
-            else:
-                m, C_inv, step["misfit"] = update(F, y, a, R_inv)
-                step["log_loss"] = -log_likelihood(F, y, a) / len(y)
-                step["reinitialised"] = step["misfit"] > threshold
-        step["started"] = not had_tie or step["reinitialised"]
-        if step["started"]:
-            m, C_inv, _ = update(F, y, np.zeros(2 * g + 1), P0)
-        had_tie = had_tie or y.any()
-        steps.append(step | {"m": m, "C": np.linalg.inv(C_inv)})
+    ys = [np.asarray(y, float)[~np.eye(g, dtype=bool)] * (t not in uncovered) for t, y in enumerate(graphs)]
+
+    def faded(precision):
+        return discount * precision + (1 - discount) * P0
+
+    def settle(t, m, C_inv):
+        steps[t] |= {"m": m, "C": np.linalg.inv(C_inv)}
+
+    def start(t):
+        settle(t, *update(F, ys[t], np.zeros(2 * g + 1), P0)[:2])
+        steps[t]["started"] = True
+
+    def prediction(t):
+        R_inv = faded(np.linalg.inv(steps[t - 1]["C"]))
+        steps[t]["R"] = np.linalg.inv(R_inv)
+        return steps[t - 1]["m"], R_inv
+
+    steps, shock, failed = [], None, None
+    for t, y in enumerate(ys):
+        step = dict.fromkeys(["started", "reinitialised", "shock", "gap"], False)
+        step |= {"misfit": np.nan, "log_loss": np.nan, "a": None}
+        steps.append(step)
+        if not np.any(ys[:t]):
+            start(t)
+            continue
+        step["a"] = steps[t - 1]["m"]
+        if shock is not None:
+            failed = failed[0], faded(failed[1])
+        if t in uncovered and expit(F @ step["a"]).sum() > 10:
+            step["gap"] = True
+            settle(t, *prediction(t))
+            continue
+        step["log_loss"] = -log_likelihood(F, y, step["a"]) / len(y)
+        if shock is not None and update(F, y, *failed)[2] > threshold:
+            steps[shock] |= {"shock": False, "reinitialised": True}
+            start(shock)
+            for gap in range(shock + 1, t):
+                settle(gap, *prediction(gap))
+        shock, failed = None, prediction(t)
+        m, C_inv, step["misfit"] = update(F, y, *failed)
+        settle(t, m, C_inv)
+        if step["misfit"] > threshold and restart == "at-once":
+            step["reinitialised"] = True
+            start(t)
+        elif step["misfit"] > threshold:
+            shock, step["shock"] = t, True
     return steps
 
 

@@ -19,6 +19,7 @@ from dgm.network import hindsight
 from dgm.network.baselines import run_smoothing
 from dgm.network.filter import Step, run_filter
 from dgm.network.groups import Groups
+from dgm.network.posterior import GraphBelief
 from dgm.network.report import Uncertainty, report, surprise
 from dgm.settings import Settings
 from dgm.timeline import Timeline
@@ -42,7 +43,7 @@ PERIOD = np.dtype(
     [
         ("edges", "i8"),
         *((name, "f8") for name in ("density", "density_sd", "misfit", "log_loss", "predicted_edges")),
-        *((name, "?") for name in ("started", "reinitialised", "gap", "partial")),
+        *((name, "?") for name in ("started", "reinitialised", "shock", "gap", "partial")),
     ],
     align=True,
 )
@@ -61,19 +62,39 @@ class Estimates:
     by_actor: Array  # the same, transposed
     measures: dict[str, Array]  # (periods, actors), for ranking everyone without reading the rest
     highest: float  # of all effects
+    chances: Array  # for each of the ties in `graphs`; see `forecast_probability`
 
     @property
     def timeline(self) -> Timeline:
         return self.graphs.timeline
 
 
+def forecast_probability(estimates: Estimates, period: int, source: Ints, target: Ints) -> Floats:
+    """The chance that these ties of `period` were given beforehand, from earlier periods only.
+
+    It is NaN where the period had no forecast, and for a pair that had no tie in it.
+    """
+    graphs = estimates.graphs
+    start, end = graphs.bounds[period : period + 2]
+    if start == end:
+        return np.full(len(source), np.nan)
+    senders, receivers = graphs.ties(period)
+    ties = senders.astype(np.int64) * graphs.actors + receivers
+    wanted = np.asarray(source, dtype=np.int64) * graphs.actors + target
+    at = np.minimum(np.searchsorted(ties, wanted), len(ties) - 1)
+    return np.where(ties[at] == wanted, estimates.chances[start:end][at], np.nan).astype(float)
+
+
 def measures_of(cells: Array, directed: bool) -> dict[str, Floats]:
     """One number for both roles together."""
     effect, seen = cells["effect"], cells["seen"]
+    partners = seen[..., 0]
+    if directed:
+        partners = partners + seen[..., 1]
     return {
         "surprise": cells["surprise"],
         "level": (effect[..., 0] + effect[..., 1]) / 2,
-        "partners": seen[..., 0] + directed * seen[..., 1],
+        "partners": partners,
     }
 
 
@@ -99,7 +120,8 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
         for period, step in enumerate(_steps(record.degrees, graphs, settings)):
             record.step(period, step)
             if settings.smooth:
-                stretches += [[]] * step.started
+                if step.started:
+                    stretches.append([])
                 stretches[-1].append((step.update.belief.mean, step.update.belief.groups))
             progress(forward_share * (period + 1) / count)
 
@@ -121,13 +143,32 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
     }
     highest = float(cells["effect"].max())
     return Estimates(
-        events.origin, events.actors, settings, graphs, record.totals, cells, cells.T, measures, highest
+        events.origin,
+        events.actors,
+        settings,
+        graphs,
+        record.totals,
+        cells,
+        cells.T,
+        measures,
+        highest,
+        record.chances,
+    )
+
+
+def filter_steps(degrees: Ints, graphs: Graphs, settings: Settings) -> Iterator[Step]:
+    return run_filter(
+        degrees,
+        graphs.covered,
+        discount=settings.discount,
+        threshold=settings.threshold,
+        confirm=settings.restart == "confirmed",
     )
 
 
 def _steps(degrees: Ints, graphs: Graphs, settings: Settings) -> Iterator[Step]:
     if settings.method == "filter":
-        return run_filter(degrees, graphs.covered, discount=settings.discount, threshold=settings.threshold)
+        return filter_steps(degrees, graphs, settings)
     return run_smoothing(
         degrees, graphs.covered, discount=settings.discount if settings.method == "smoothing" else 0
     )
@@ -141,6 +182,9 @@ class _Record:
         self.cells = np.zeros((graphs.timeline.count, graphs.actors), CELL)
         self.totals = np.zeros(graphs.timeline.count, PERIOD)
         self.totals["edges"] = np.diff(graphs.bounds)
+        self.chances = np.full(len(graphs.source), np.nan, dtype=np.float32)
+        self._graphs = graphs
+        self._known: GraphBelief | None = None
         self._by_role = {name: self.cells[name].mT for name in ("effect", "sd", "expected", "predicted")}
 
     def step(self, period: int, step: Step) -> None:
@@ -149,6 +193,11 @@ class _Record:
         self._by_role["predicted"][period] = np.nan if update.predicted is None else update.predicted
         total["misfit"], total["log_loss"] = update.misfit, update.log_loss
         total["started"], total["reinitialised"], total["gap"] = step.started, step.reinitialised, step.gap
+        total["shock"] = step.shock
+        if self._known is not None and update.predicted is not None:
+            start, end = self._graphs.bounds[period : period + 2]
+            self.chances[start:end] = self._known.probability(*self._graphs.ties(period))
+        self._known = step.known
 
     def state(
         self, period: int, mean: Floats, covariance: Uncertainty, groups: Groups, partners: Floats

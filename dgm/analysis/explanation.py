@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
 
-from dgm.analysis.estimates import Estimates
+from dgm.analysis.estimates import Estimates, forecast_probability
 from dgm.analysis.history import EventLog, History
 from dgm.arrays import Array, Ints
 from dgm.events import kinds
@@ -46,8 +45,7 @@ def explain(estimates: Estimates, log: EventLog, history: History, period: int) 
         return Explanation(total, [], [], len(new), None)
 
     source, target = estimates.graphs.ties(period)
-    before = estimates.by_period[period - 1]["effect"]
-    probability = expit(before[source, 0] + before[target, 1] + estimates.totals[period - 1]["density"])
+    probability = forecast_probability(estimates, period, source, target)
     if not estimates.origin.directed:
         probability[source > target] = np.inf
     unexpected = [

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.special import expit
 
 from dgm.analysis import tables
-from dgm.analysis.estimates import Progress, graphs_of, no_progress, one_thread
+from dgm.analysis.estimates import Progress, filter_steps, graphs_of, no_progress, one_thread
 from dgm.arrays import Bools, Floats
 from dgm.errors import InputError, LimitError
 from dgm.events.actors import Actors
@@ -17,7 +17,6 @@ from dgm.events.table import Events
 from dgm.graphs import Graphs, tie_events
 from dgm.network.baselines import run_smoothing
 from dgm.network.design import response
-from dgm.network.filter import run_filter
 from dgm.network.pair_smoothing import SmoothingForecaster
 from dgm.network.pairs import PairForecaster, PeriodEvents
 from dgm.network.score_bins import ScoreBins
@@ -90,7 +89,7 @@ def one_step_forecasts(
     """For each period but the first and the gaps, and then for the one after the last."""
     check_size(graphs.actors, graphs.timeline.count)
     degrees = graphs.degrees()
-    filtered = run_filter(degrees, graphs.covered, discount=settings.discount, threshold=settings.threshold)
+    filtered = filter_steps(degrees, graphs, settings)
     snapshots = run_smoothing(degrees, graphs.covered, discount=0)
     pairs, smoothing = PairForecaster(graphs.actors), SmoothingForecaster()
     log_odds: dict[str, Floats] = {}
@@ -104,7 +103,7 @@ def one_step_forecasts(
         if log_odds:
             yield Forecast(period, log_odds, response(ties), pairs.ever)
         pairs.observe(happened)
-        by_actors = step.update.belief.log_odds()
+        by_actors = step.known.log_odds()
         log_odds = {"pairs": pairs.forecast(by_actors)}
         if snapshot:
             smoothing.observe(ties)

@@ -24,6 +24,8 @@ def static(graph: Any) -> Static:
     if isinstance(graph, Events):
         size, labels = len(graph.actors), graph.actors.codes
         matrix = sparse.csr_array((np.ones(len(graph)), (graph.source, graph.target)), shape=(size, size))
+        if not graph.origin.directed:
+            matrix = matrix + matrix.T
     else:
         matrix, labels = _adjacency(graph)
     if matrix.shape[0] != matrix.shape[1] or matrix.shape[0] < 2:

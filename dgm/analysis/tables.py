@@ -85,7 +85,17 @@ def actors(estimates: Estimates) -> pl.DataFrame:
 
 def periods(estimates: Estimates, window: slice = ALL) -> pl.DataFrame:
     totals = estimates.totals[window]
-    names = ("edges", "density", "density_sd", "misfit", "reinitialised", "log_loss", "gap", "partial")
+    names = (
+        "edges",
+        "density",
+        "density_sd",
+        "misfit",
+        "reinitialised",
+        "log_loss",
+        "gap",
+        "partial",
+        "shock",
+    )
     return pl.DataFrame(
         {"period": estimates.timeline.starts()[window]} | {name: totals[name] for name in names}
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from dgm.arrays import Array
-from dgm.network.filter import Step, gap_step, predictive_check, start
+from dgm.network.filter import Step, gap_step, is_gap, predictive_check, start
 
 
 def run_smoothing(degrees: Iterable[Array], covered: Iterable[bool], *, discount: float) -> Iterator[Step]:
@@ -12,12 +12,14 @@ def run_smoothing(degrees: Iterable[Array], covered: Iterable[bool], *, discount
     for seen, has_events in zip(degrees, covered, strict=True):
         if belief is None:
             smoothed = seen
-            step = Step(start(seen), started=True)
-        elif not has_events and (gap := gap_step(belief)):
-            step = gap
+            fitted = start(seen)
+            step = Step(fitted, fitted.belief, started=True)
+        elif is_gap(belief, has_events):
+            step = gap_step(belief, belief)
         else:
             smoothed = discount * smoothed + (1 - discount) * seen
             predicted, log_loss = predictive_check(belief, seen)
-            step = Step(start(smoothed)._replace(predicted=predicted, log_loss=log_loss))
+            fitted = start(smoothed)._replace(predicted=predicted, log_loss=log_loss)
+            step = Step(fitted, fitted.belief)
         belief = step.update.belief
         yield step

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgm.arrays import Array, Floats
+from dgm.arrays import Array, Bools, Floats
 from dgm.models.scoring import maximise
 from dgm.network.backend import Weights
 from dgm.network.dense import Dense
@@ -32,48 +32,89 @@ class Step(NamedTuple):
     """What the filter holds after one period."""
 
     update: Update
+    known: GraphBelief  # before any later period was seen; its mean is the forecast of the next
     started: bool = False  # nothing carries over from the period before
     reinitialised: bool = False
+    shock: bool = False  # a poor fit that was not, or not yet, confirmed as a break
     gap: bool = False
 
 
 def run_filter(
-    degrees: Iterable[Array],
-    covered: Iterable[bool],
+    degrees: Array,
+    covered: Bools,
     *,
     discount: float,
     threshold: float,
+    confirm: bool = True,
     backend: type[Weights] | None = None,
 ) -> Iterator[Step]:
-    """Filter graphs given by their degrees, (2, actors) for each period."""
-    belief = None
-    for seen, has_events in zip(degrees, covered, strict=True):
-        if belief is None:
-            step = Step(start(seen, backend), started=True)
+    """Filter graphs given by their `degrees` (periods, 2, actors); `covered` periods had some event.
+
+    A misfit over `threshold` restarts the filter, but with `confirm` only if the next period bears it out.
+    """
+    last = None
+    for period, seen in enumerate(degrees):
+        if last is None:
+            fresh = start(seen, backend)
+            step = Step(fresh, fresh.belief, started=True)
+        elif is_gap(last.known, covered[period]):
+            step = gap_step(predict(last.update.belief, discount), last.known)
         else:
-            step = _advance(predict(belief, discount), seen, has_events, threshold)
-        if belief is not None or seen.any():
-            belief = step.update.belief
+            prior = predict(last.update.belief, discount)
+            step = _advance(prior, seen, last)
+            if step.update.misfit > threshold:
+                later = zip(degrees[period + 1 :], covered[period + 1 :], strict=True)
+                if not confirm:
+                    step = _reinitialise(step, seen)
+                    step = step._replace(known=step.update.belief)
+                elif _next_misfit(prior, step.known, later, discount) > threshold:
+                    step = _reinitialise(step, seen)
+                else:
+                    step = step._replace(shock=True)
+        if last is not None or seen.any():
+            last = step
         yield step
 
 
-def _advance(prior: GraphBelief, seen: Array, has_events: bool, threshold: float) -> Step:
-    if not has_events and (gap := gap_step(prior)):
-        return gap
+def _advance(prior: GraphBelief, seen: Array, last: Step) -> Step:
     updated = update(prior, seen)
-    if updated.misfit <= threshold:
-        return Step(updated)
-    fresh = start(seen, type(prior.information.weights))
-    checked = fresh._replace(predicted=updated.predicted, misfit=updated.misfit, log_loss=updated.log_loss)
-    return Step(checked, started=True, reinitialised=True)
+    if last.known.mean is not last.update.belief.mean:
+        # It took this period to confirm the break, so the forecast of it came from the update before.
+        predicted, log_loss = predictive_check(last.known, seen)
+        updated = updated._replace(predicted=predicted, log_loss=log_loss)
+    return Step(updated, updated.belief)
 
 
-def gap_step(prior: GraphBelief) -> Step | None:
-    """A period without any event is a gap in coverage if many ties were expected: predict only."""
+def _next_misfit(
+    failed: GraphBelief, known: GraphBelief, later: Iterable[tuple[Array, bool]], discount: float
+) -> float:
+    """Of the next period that is no gap, against the prediction that a shock failed; 0 if there is none."""
+    for seen, has_events in later:
+        failed = predict(failed, discount)
+        if not is_gap(known, has_events):
+            return update(failed, seen).misfit
+    return 0
+
+
+def _reinitialise(step: Step, seen: Array) -> Step:
+    """Start again, and report the checks of the update that is dropped."""
+    dropped = step.update
+    fresh = start(seen, type(dropped.belief.information.weights))
+    checked = fresh._replace(predicted=dropped.predicted, misfit=dropped.misfit, log_loss=dropped.log_loss)
+    return Step(checked, step.known, started=True, reinitialised=True)
+
+
+def is_gap(belief: GraphBelief, has_events: bool) -> bool:
+    """A period without any event is a gap in coverage if many ties were expected."""
+    if has_events:
+        return False
+    return bool(belief.moments(belief.mean).partners[0].dot(belief.groups.sizes) > GAP_TIES)
+
+
+def gap_step(prior: GraphBelief, known: GraphBelief) -> Step:
+    """Predict only: m = a and C = R."""
     partners = prior.moments(prior.mean).partners
-    if partners[0].dot(prior.groups.sizes) <= GAP_TIES:
-        return None
-    return Step(Update(prior, Covariance(prior.information), partners), gap=True)
+    return Step(Update(prior, Covariance(prior.information), partners), known, gap=True)
 
 
 def start(seen: Array, backend: type[Weights] | None = None) -> Update:

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import wrightomega
+from scipy.special import expit, wrightomega
 
-from dgm.arrays import Array, Floats
+from dgm.arrays import Array, Floats, Ints
 from dgm.network.backend import Moments
 from dgm.network.groups import Groups
 from dgm.network.precision import EFFECT_PRECISION, Covariance, Information
@@ -32,6 +32,12 @@ class GraphBelief(NamedTuple):
 
     def moments(self, state: Floats) -> Moments:
         return self.information.weights.moments(state, self.groups.sizes)
+
+    def probability(self, source: Ints, target: Ints) -> Floats:
+        """Of a tie from each `source` to its `target`, at the mean."""
+        sender, receiver = self.mean.take(self.groups.of_actor, axis=1)
+        probability: Floats = expit(sender[source] + receiver[target])
+        return probability
 
     def log_odds(self) -> Floats:
         """(actors, actors), at the mean."""

@@ -1,5 +1,7 @@
 """Hindsight, the older approaches and the static fit, against the obvious filter."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +12,11 @@ from scipy import sparse
 from scipy.special import expit, xlogy
 
 import dgm
+from dgm.analysis.estimates import estimate
 from dgm.models import DGLM, Binomial
+from dgm.network import filter as graph_filter
 from dgm.network.design import design, prior_precision, response
+from dgm.settings import Settings
 from tests.obvious import as_reported, obvious_filter, reported
 from tests.support import SHARED, events_of, random_graphs, require
 
@@ -45,9 +50,15 @@ def test_hindsight_is_the_obvious_smoother(seed, actors, periods, density):
     assert_reports(dgm.fit(events_of(graphs, uncovered), threshold=1.3, smooth=True), states)
 
 
-def test_hindsight_agrees_with_the_reference(casia):
-    reference = pd.read_csv(require(SHARED / "reference/casia_paths.csv"), parse_dates=["period"])
-    both = reference.filter(regex="period|actor|smoothed").merge(dgm.fit(casia, smooth=True).paths)
+@pytest.mark.parametrize("dense_up_to", [np.inf, 0], ids=["dense", "low rank"])
+@pytest.mark.parametrize(
+    ("restart", "folder"), [("confirmed", "reference/current"), ("at-once", "reference")]
+)
+def test_hindsight_agrees_with_the_reference(casia, monkeypatch, restart, folder, dense_up_to):
+    monkeypatch.setattr(graph_filter, "DENSE_UP_TO", dense_up_to)
+    fit = dgm.Fit(estimate(casia, Settings(period="month", method="filter", restart=restart, smooth=True)))
+    reference = pd.read_csv(require(SHARED / folder / "casia_paths.csv"), parse_dates=["period"])
+    both = reference.filter(regex="period|actor|smoothed").merge(fit.paths)
     assert len(both) == len(reference)
     assert_allclose(
         both[["sender", "sender_sd"]], both[["smoothed_sender", "smoothed_sender_sd"]], atol=1e-5, rtol=0
@@ -76,6 +87,15 @@ def test_static_fit(form):
         [*fitted.effects["sender"], *fitted.effects["receiver"], fitted.density], values, atol=1e-5
     )
     assert_allclose(fitted.effects["receiver_sd"], sds[9:18], atol=1e-5)
+
+
+def test_static_fit_counts_undirected_events_both_ways():
+    graph = np.triu(random_graphs(5, 9, 1, density=-1)[0])
+    events = events_of([graph])
+    undirected = dgm.fit_static(replace(events, origin=replace(events.origin, directed=False)))
+    both_ways = dgm.fit_static(graph | graph.T)
+    assert_allclose(undirected.effects[["sender", "receiver"]], both_ways.effects[["sender", "receiver"]])
+    assert undirected.density == pytest.approx(both_ways.density)
 
 
 def test_partners_and_surprise():

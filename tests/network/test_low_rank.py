@@ -27,7 +27,7 @@ def compare(monkeypatch):
             assert_allclose(low_rank.by_period[field], dense.by_period[field], atol=1e-4, rtol=0)
         for field in ("expected", "surprise"):
             assert_allclose(low_rank.by_period[field], dense.by_period[field], atol=1e-3, rtol=1e-4)
-        for field in ("misfit", "density", "density_sd", "log_loss", "reinitialised", "gap"):
+        for field in ("misfit", "density", "density_sd", "log_loss", "reinitialised", "shock", "gap"):
             assert_allclose(low_rank.totals[field], dense.totals[field], atol=1e-4, rtol=0)
         return dense
 
