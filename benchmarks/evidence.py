@@ -11,6 +11,12 @@ from dgm.events.simulated import simulate
 from dgm.settings import Settings
 
 NETWORKS = [(30, 1), (30, 5), (100, 0.3), (100, 3), (300, 1), (300, 10)]  # actors, ties an actor a period
+CONDITIONS = {
+    "slow": {"drift": 0.1},
+    "fast": {"drift": 0.3},
+    "slow, rough": {"drift": 0.1, "shifts": 0.02, "noise": 0.35},
+    "fast, rough": {"drift": 0.3, "shifts": 0.02, "noise": 0.35},
+}
 SEEDS = range(10)
 PERIODS, BREAK, PATIENCE = 60, 24, 6
 
@@ -35,25 +41,21 @@ def fitted(actors, ties, seed, settings=None, **options):
     return estimates, effects - np.log(np.exp(effects).mean(axis=1, keepdims=True))
 
 
-def coverage(actors, ties, busiest=1.0, settings=None, drift=0.1):
+def coverage(actors, ties, condition, settings, seeds=SEEDS):
+    """The share of effects inside their 95% band: of all, and of the tenth with most ties seen."""
     shares = []
-    for seed in SEEDS:
-        estimates, truth = fitted(actors, ties, seed, settings, breaks=(), drift=drift)
+    for seed in seeds:
+        estimates, truth = fitted(actors, ties, seed, settings, breaks=(), **CONDITIONS[condition])
         cells = estimates.by_period
-        covered = np.abs(cells["effect"] - truth) <= 1.96 * cells["sd"]
-        shares.append(covered[truth >= np.quantile(truth, 1 - busiest)].mean())
-    return f"{np.mean(shares):.1%}"
+        covered, seen = np.abs(cells["effect"] - truth) <= 1.96 * cells["sd"], cells["seen"].sum(axis=0)
+        shares.append((covered.mean(), covered[:, seen >= np.quantile(seen, 0.9)].mean()))
+    return np.mean(shares, axis=0)
 
 
-def bands(actors, ties):
-    variants = [
-        {},
-        {"busiest": 0.1},
-        {"settings": Settings(smooth=True)},
-        {"drift": 0.3},
-        {"drift": 0.3, "busiest": 0.1},
-    ]
-    return actors, ties, *(coverage(actors, ties, **variant) for variant in variants)
+def bands(condition, actors, ties):
+    variants = [Settings(method="adaptive"), Settings(method="adaptive", smooth=True), Settings()]
+    shares = [coverage(actors, ties, condition, settings) for settings in variants]
+    return condition, actors, ties, *(f"{everyone:.1%} / {busiest:.1%}" for everyone, busiest in shares)
 
 
 def false_markers(actors, ties, drift):
@@ -75,7 +77,7 @@ def markers(actors, ties):
 
 def main():
     print_table(["series", *MODELS, "filter, best discount"], map(scores, SERIES))
-    columns = ["all", "busiest tenth", "hindsight", "fast drift", "fast drift, busiest tenth"]
-    print_table(["actors", "ties", *columns], (bands(*network) for network in NETWORKS))
+    rows = (bands(condition, *network) for condition in CONDITIONS for network in NETWORKS)
+    print_table(["effects", "actors", "ties", "adaptive", "with hindsight", "the filter"], rows)
     columns = ["false markers", "with fast drift", "found: all redrawn", "30% redrawn", "10% redrawn"]
     print_table(["actors", "ties", *columns], (markers(*network) for network in NETWORKS))

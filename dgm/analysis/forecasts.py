@@ -9,7 +9,8 @@ import polars as pl
 from scipy.special import expit
 
 from dgm.analysis import tables
-from dgm.analysis.estimates import Progress, filter_steps, graphs_of, no_progress, one_thread
+from dgm.analysis.estimates import Progress, graphs_of, no_progress, one_thread
+from dgm.analysis.filter_fit import filter_steps
 from dgm.arrays import Bools, Floats
 from dgm.errors import InputError, LimitError
 from dgm.events.actors import Actors
@@ -89,7 +90,7 @@ def one_step_forecasts(
     """For each period but the first and the gaps, and then for the one after the last."""
     check_size(graphs.actors, graphs.timeline.count)
     degrees = graphs.degrees()
-    filtered = filter_steps(degrees, graphs, settings)
+    filtered = filter_steps(degrees, graphs.covered, settings)
     snapshots = run_smoothing(degrees, graphs.covered, discount=0)
     pairs, smoothing = PairForecaster(graphs.actors), SmoothingForecaster()
     log_odds: dict[str, Floats] = {}

@@ -35,12 +35,16 @@ def simulate(
     drift: float = 0.1,
     breaks: Sequence[int] = (42, 86),
     shaken: float = 1.0,
+    shifts: float = 0.0,
+    noise: float = 0.0,
     seed: int = 1,
 ) -> Simulation:
     """Monthly graphs with about `ties` ties an actor.
 
     Effects have standard deviation `spread` and move by `drift` a month. At each of `breaks`,
-    a share `shaken` of the actors draw new effects.
+    a share `shaken` of the actors draw new effects, and in any month each does so with
+    probability `shifts`. Ties are drawn with `noise` added to the effects, which lasts for that
+    month only and is no part of the truth.
     """
     random = np.random.default_rng(seed)
     effects = np.empty((2, periods, actors))
@@ -51,11 +55,16 @@ def simulate(
     drawn = []
     for period in range(periods):
         state = memory * state + drift * random.standard_normal(state.shape)
-        if period in breaks:
-            moved = random.random(actors) < shaken
+        redrawn = shaken if period in breaks else shifts
+        if redrawn:
+            moved = random.random(actors) < redrawn
             state = np.where(moved, _fresh_effects(random, actors, spread), state)
-        effects[:, period] = state - np.log(np.exp(state).mean(axis=1, keepdims=True))
-        drawn.append(_draw_ties(random, effects[0, period], effects[1, period], density))
+        effects[:, period] = _centred(state)
+        passing = state
+        if noise:
+            passing = state + noise * random.standard_normal(state.shape)
+        sender, receiver = _centred(passing)
+        drawn.append(_draw_ties(random, sender, receiver, density))
 
     source, target = np.concatenate(drawn, axis=1)
     months = _FIRST_MONTH + np.arange(periods + 1)
@@ -75,6 +84,11 @@ def simulate(
     )
     planted = tuple(period for period in breaks if period < periods)
     return Simulation(rows, effects[0], effects[1], np.full(periods, density), planted)
+
+
+def _centred(effects: Floats) -> Floats:
+    centred: Floats = effects - np.log(np.exp(effects).mean(axis=1, keepdims=True))
+    return centred
 
 
 def _fresh_effects(random: np.random.Generator, actors: int, spread: float) -> Floats:

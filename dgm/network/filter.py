@@ -119,10 +119,14 @@ def gap_step(prior: GraphBelief, known: GraphBelief) -> Step:
 
 def start(seen: Array, backend: type[Weights] | None = None) -> Update:
     """p* fitted to one graph: an update from a = 0, R⁻¹ = P0."""
-    backend = backend or (Dense if seen.shape[1] <= DENSE_UP_TO else LowRank)
+    backend = backend or backend_for(seen.shape[1])
     everyone = Groups.everyone(seen.shape[1])
     fitted = update(GraphBelief(np.zeros((2, 1)), Information.nothing(backend, everyone), everyone), seen)
     return Update(fitted.belief, fitted.covariance, fitted.partners)
+
+
+def backend_for(actors: int) -> type[Weights]:
+    return Dense if actors <= DENSE_UP_TO else LowRank
 
 
 def predict(belief: GraphBelief, discount: float) -> GraphBelief:
