@@ -3,8 +3,9 @@ FROM python:3.12-slim
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 DGM_DATA_DIR=/opt/series DGM_HOME=/var/lib/dgm
 WORKDIR /opt/dgm
 
-COPY requirements.txt .
-RUN pip install -r requirements.txt
+# With the redis extra, so that the same image runs `dgm worker`.
+COPY requirements-redis.txt .
+RUN pip install -r requirements-redis.txt
 COPY . .
 RUN pip install --no-deps .
 

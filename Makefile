@@ -31,7 +31,8 @@ pictures: .venv/.installed-dev
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 requirements: .venv/.installed-dev
 	$(COMPILE) -o requirements.txt
-	$(COMPILE) --extra dev --constraint requirements.txt -o requirements-dev.txt
+	$(COMPILE) --extra redis --constraint requirements.txt -o requirements-redis.txt
+	$(COMPILE) --extra redis --extra dev --constraint requirements-redis.txt -o requirements-dev.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dgm needs Python 3.11 or newer: set PYTHON")'

@@ -2,10 +2,11 @@
 
 import sys
 
-from dgm.cli import main
-from dgm.web.app import create_app
-
 if __name__ == "__main__":
+    from dgm.cli import main
+
     main(["serve", *sys.argv[1:]])
-elif __name__ != "__mp_main__":  # as which a helper process imports this file
+elif __name__ != "__mp_main__":  # as which a helper process imports this file, and it needs none of this
+    from dgm.web.app import create_app
+
     server = create_app().server

@@ -1,6 +1,9 @@
 # A server, Redis and Celery workers for a team: see docs/serving.md.
 x-dgm: &dgm
-  build: .
+  build:
+    context: .
+    args:
+      DGM_DATA_URL: ${DGM_DATA_URL:-}
   restart: unless-stopped
   depends_on: [redis]
   volumes: ["home:/var/lib/dgm"]
@@ -9,6 +12,14 @@ x-dgm: &dgm
     DGM_UPLOADS: ${DGM_UPLOADS:-0}
     DGM_URL_PREFIX: ${DGM_URL_PREFIX:-}
     DGM_ALLOWED_HOSTS: ${DGM_ALLOWED_HOSTS:-localhost}
+    # Left empty, each has its default. The image itself sets DGM_HOME and DGM_DATA_DIR.
+    DGM_DATA_URL: ${DGM_DATA_URL:-}
+    DGM_CACHE_MB: ${DGM_CACHE_MB:-}
+    DGM_WORKERS: ${DGM_WORKERS:-}
+    DGM_FIT_SECONDS: ${DGM_FIT_SECONDS:-}
+    DGM_UPLOAD_MB: ${DGM_UPLOAD_MB:-}
+    DGM_STORAGE_MB: ${DGM_STORAGE_MB:-}
+    DGM_UNPACKED_MB: ${DGM_UNPACKED_MB:-}
 
 services:
   web:
@@ -26,8 +37,8 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
-    # Only results expire, so only they are evicted; nothing here needs to survive a restart.
-    command: ["redis-server", "--save", "", "--maxmemory", "4gb", "--maxmemory-policy", "volatile-lru"]
+    # It holds only queues and notes about jobs, and none of them needs to survive a restart.
+    command: ["redis-server", "--save", ""]
 
 volumes:
   home:

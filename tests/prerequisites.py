@@ -22,6 +22,11 @@ def find_chromium(playwright):
     return next((path for path in candidates if Path(path).exists()), None)
 
 
+def find_nginx():
+    """Debian puts it in a folder that only root's path has."""
+    return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
 def launch_chromium(playwright):
     path = find_chromium(playwright)
     if path is None:
@@ -46,6 +51,10 @@ def install_system_package(name):
 def main():
     if not shutil.which("redis-server"):
         install_system_package("redis-server" if shutil.which("apt-get") else "redis")
+    if not find_nginx():
+        install_system_package("nginx")
+    if not shutil.which("openssl"):
+        install_system_package("openssl")
     with sync_playwright() as playwright:
         if not find_chromium(playwright):
             subprocess.run(

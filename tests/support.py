@@ -74,6 +74,56 @@ def serving(*arguments, command=(*DGM, "serve"), cwd=ROOT, port=0, seconds=60, *
             process.wait()
 
 
+class Gate:
+    """Holds a real server's jobs until the test lets them go.
+
+    with (gate := Gate(tmp_path)).serving("simulated") as server:
+        fit = gate.hold("estimate", "period='week'")
+        ...  # ask for it; fit.wait() returns once it is under way
+        fit.release()
+    """
+
+    command = (sys.executable, "-m", "tests.gated")
+
+    def __init__(self, folder):
+        self.folder = Path(tempfile.mkdtemp(prefix="gate", dir=folder))
+
+    def serving(self, *arguments, **environment):
+        return serving(*arguments, command=(*self.command, "serve"), GATE=self.folder, **environment)
+
+    def worker(self, **environment):
+        return running(*self.command, "worker", GATE=self.folder, **environment)
+
+    def hold(self, *parts):
+        """Every job whose task has all these in its repr, such as its function's name and a setting."""
+        draft = self.folder / str(len(list(self.folder.glob("*.rule"))))
+        draft.write_text(" ".join(parts))
+        return Hold(draft.rename(draft.with_suffix(".rule")))
+
+
+class Hold:
+    def __init__(self, rule):
+        self._rule = rule
+
+    @property
+    def begun(self):
+        """The id of the process of each attempt so far."""
+        with suppress(FileNotFoundError):
+            return list(map(int, self._rule.with_suffix(".begun").read_text().split()))
+        return []
+
+    def wait(self, attempts=1):
+        """Gives the id of the process that is held."""
+        wait_until(lambda: len(self.begun) >= attempts)
+        return self.begun[-1]
+
+    def release(self, first=""):
+        """`first` is Python for the job to run, such as "os.abort()"."""
+        (draft := self._rule.with_suffix(".draft")).write_text(first)
+        draft.rename(draft.with_suffix(".released"))
+        return self
+
+
 @contextmanager
 def mirror(folder):
     """A loopback web server for the files in `folder`."""
@@ -122,6 +172,7 @@ def running(*command, **environment):
     process = subprocess.Popen(
         list(map(str, command)),
         env=os.environ | {name: str(value) for name, value in environment.items()},
+        cwd=ROOT,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -135,8 +186,8 @@ def running(*command, **environment):
 
 
 @contextmanager
-def redis_server(port):
-    with running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""):
+def redis_server(port, *options):
+    with running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", *options):
         client = redis.Redis(port=port)
 
         def is_up():
@@ -145,6 +196,16 @@ def redis_server(port):
 
         wait_until(is_up)
         yield client
+
+
+def certificate(folder):
+    """A new key, and a certificate for 127.0.0.1 that it has signed itself."""
+    key, signed = folder / "key.pem", folder / "certificate.pem"
+    options = "-x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        ["openssl", "req", *options.split(), "-keyout", key, "-out", signed], check=True, capture_output=True
+    )
+    return key, signed
 
 
 class Visitor:

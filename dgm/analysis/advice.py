@@ -10,7 +10,7 @@ _RUN = 3
 
 def marker_runs(estimates: Estimates) -> tuple[str, str | None] | None:
     """If markers come in runs: what to say, and another period to try."""
-    markers = estimates.totals[:]["reinitialised"]
+    markers = estimates.totals["reinitialised"]
     in_a_row = np.convolve(markers.astype(int), np.ones(_RUN, dtype=int)).max()
     if in_a_row < _RUN and markers.sum() < max(len(markers) / 4, _RUN):
         return None

@@ -27,7 +27,7 @@ from dgm.timeline import Timeline
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimates:
-    """Always index an array before using it: a cached copy loads only the rows that are asked for."""
+    """All that a fit reports."""
 
     origin: Origin
     actors: Actors

@@ -57,7 +57,7 @@ class Outlook:
     def likeliest(self, top: int, involving: Sequence[int] = (), *, only_new: bool = False) -> pl.DataFrame:
         if not isinstance(top, int | np.integer) or top < 1:
             raise InputError(f"top must be a whole number from 1, not {top!r}")
-        probability, seen = self.probability[:], self.seen_before[:]
+        probability, seen = self.probability, self.seen_before
         wanted = ~np.eye(len(seen), dtype=bool) & ~(seen & only_new)
         if not self.directed:
             wanted = np.triu(wanted)

@@ -31,7 +31,7 @@ class EventLog:
         return slice(*(self._first_from(timeline.start(at)) for at in (period, period + 1)))
 
     def _first_from(self, time: Any) -> int:
-        block = max(int(np.searchsorted(self.signposts[:], time)) - 1, 0) * _STRIDE
+        block = max(int(np.searchsorted(self.signposts, time)) - 1, 0) * _STRIDE
         return block + int(np.searchsorted(self.events.time[block : block + _STRIDE], time))
 
 

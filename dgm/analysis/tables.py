@@ -80,7 +80,7 @@ def events(listed: Events) -> pl.DataFrame:
 
 def actors(estimates: Estimates) -> pl.DataFrame:
     known = estimates.actors
-    return pl.DataFrame({"actor": known.codes, "name": known.names, "events": known.events[:]})
+    return pl.DataFrame({"actor": known.codes, "name": known.names, "events": known.events})
 
 
 def periods(estimates: Estimates, window: slice = ALL) -> pl.DataFrame:

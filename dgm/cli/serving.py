@@ -1,5 +1,6 @@
 """The commands that run the dashboard, and that prepare for it."""
 
+import os
 from typing import Any
 
 import click
@@ -32,6 +33,9 @@ def serve(
     **given: Any,
 ) -> None:
     """Serve the dashboard. It opens with the settings given here."""
+    from dgm.web import startup
+
+    startup.begin()  # before the slow imports
     from dgm.web import server
     from dgm.web.access import Access
     from dgm.web.app import create_app
@@ -57,16 +61,11 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--concurrency", type=click.IntRange(1), default=2, help="Fits at a time.")
 def worker(lanes: tuple[str, ...], concurrency: int) -> None:
     """Run fits for the servers that share DGM_REDIS_URL."""
-    from dgm.web.backend.caches import redis_url
-    from dgm.web.backend.team import celery_app
+    from dgm.web.backend.redis_extra import load_celery_workers
 
-    if not (url := redis_url()):
+    if not (url := os.environ.get("DGM_REDIS_URL")):
         raise click.UsageError("set DGM_REDIS_URL; without Redis, dgm serve runs its fits itself")
-    queues = ",".join(f"dgm-{lane}" for lane in lanes or ("medium", "long"))
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    celery_app(url).worker_main(
-        ["worker", "--queues", queues, "--concurrency", str(concurrency), "--loglevel", "INFO", *alone]
-    )
+    load_celery_workers()(url).be_one(lanes or ("medium", "long"), concurrency)
 
 
 COMMANDS = [serve, fetch, worker]

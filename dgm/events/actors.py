@@ -32,7 +32,7 @@ class Actors:
 
     @cached_property
     def by_activity(self) -> Ints:
-        return np.argsort(-self.events[:], kind="stable")
+        return np.argsort(-self.events, kind="stable")
 
     def find(self, text: str) -> int | None:
         """The actor with this code or, failing that, the only one with this name or alias."""

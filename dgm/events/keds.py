@@ -1,12 +1,13 @@
 """Reading a KEDS series from its R data file."""
 
+import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
-from dgm import folders
+from dgm import fingerprint, folders
 from dgm.arrays import Array
 from dgm.events import codes, kinds
 from dgm.events.series import CREDIT, SERIES, fetch
@@ -39,7 +40,12 @@ def is_decoded(name: str) -> bool:
 
 
 def _kept(checksum: str) -> Path:
-    return folders.home() / "decoded" / f"{checksum}.npz"
+    return folders.home() / "decoded" / f"{checksum}.{_code_version()}.npz"
+
+
+@cache
+def _code_version() -> str:
+    return fingerprint.of_code([Path(__file__)])[:16]
 
 
 def _decoded(path: Path, checksum: str) -> dict[str, Array]:
@@ -49,8 +55,11 @@ def _decoded(path: Path, checksum: str) -> dict[str, Array]:
     with suppress(Exception), kept.open("rb") as file, np.load(file) as arrays:
         return dict(arrays)
     columns = _parse(path)
-    with suppress(OSError), FileLock(folders.private("decoded") / "lock"):
-        np.savez(kept, allow_pickle=False, **columns)
+    with suppress(OSError), tempfile.TemporaryDirectory(dir=folders.private("decoded")) as folder:
+        np.savez(draft := Path(folder) / "draft.npz", allow_pickle=False, **columns)
+        for outdated in kept.parent.glob(f"{checksum}.*"):
+            outdated.unlink()
+        draft.replace(kept)
     return columns
 
 

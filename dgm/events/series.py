@@ -13,6 +13,7 @@ _PINNED_URL = (
     "https://raw.githubusercontent.com/conjugateprior/events/608dc9eedd3ca697a2e14a61512705beaff3d583/data"
 )
 _CONNECT_AND_READ_SECONDS = (4, 15)
+_NOT_DOWNLOADED = "it could not be downloaded"
 CREDIT = "Kansas Event Data System (Schrodt, Gerner and colleagues), via Will Lowe’s R package “events”"
 
 
@@ -77,6 +78,7 @@ def fetch(name: str) -> Path:
     if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == series.sha256:
         return path
     import pooch  # slow to import, and seldom needed
+    from requests import RequestException
 
     mirror = os.environ.get("DGM_DATA_URL") or _PINNED_URL
     pooch.get_logger().setLevel("WARNING")
@@ -85,12 +87,16 @@ def fetch(name: str) -> Path:
         pooch.retrieve(
             f"{mirror.rstrip('/')}/{series.file}", series.sha256, path.name, path.parent, downloader=download
         )
+    except RequestException as error:
+        # Those about the address itself, such as a missing http://, are ValueErrors too.
+        is_address = isinstance(error, ValueError)
+        cause = "DGM_DATA_URL is not an http:// or https:// address" if is_address else _NOT_DOWNLOADED
     except ValueError:
         cause = "the download does not match its checksum"
     except PermissionError:
         cause = "the data folder cannot be written to"
     except OSError:
-        cause = "it could not be downloaded"
+        cause = _NOT_DOWNLOADED
     else:
         return path
     state = "is damaged" if path.exists() else "is not on this computer"

@@ -27,7 +27,7 @@ class _Graph(NamedTuple):
 def network_figure(
     estimates: Estimates, places: NetworkMap, colours: Mapping[int, str], period: int, canvas: Canvas
 ) -> Figure:
-    periods_tied = places.periods_tied[:]
+    periods_tied = places.periods_tied
     ever = np.nonzero(periods_tied)
     strongest = np.argsort(-periods_tied[ever], kind="stable")
     now = places.among_members(*estimates.graphs.ties(period), len(estimates.actors))

@@ -25,7 +25,7 @@ class Access:
     @classmethod
     def listening_on(cls, address: str, hosts: Sequence[str], uploads: bool | None) -> "Access":
         named = _named_hosts(hosts)
-        if not _is_loopback(address):
+        if not is_loopback(address):
             return cls(named, bool(uploads))
         # Checking the name keeps other sites from reaching this server through the user's browser.
         # Any further name means that a proxy lets other people in.
@@ -47,12 +47,19 @@ class Access:
                 )
 
 
+def came_by_https() -> bool:
+    """To this server or, by its word, to a proxy. A false claim only makes the sender's cookie stricter."""
+    first_hop = request.headers.get("X-Forwarded-Proto", "").partition(",")[0].strip().lower()
+    forwarded = request.headers.get("Forwarded", "").lower().replace('"', "")
+    return request.is_secure or first_hop == "https" or "proto=https" in forwarded
+
+
 def _named_hosts(given: Sequence[str]) -> tuple[str, ...]:
     named = [*given, *os.environ.get("DGM_ALLOWED_HOSTS", "").replace(",", " ").split()]
     return (*map(str.lower, named), *_LOOPBACK_NAMES) if named else ()  # health checks come by these
 
 
-def _is_loopback(address: str) -> bool:
+def is_loopback(address: str) -> bool:
     try:
         return ipaddress.ip_address(address).is_loopback
     except ValueError:

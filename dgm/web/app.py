@@ -10,12 +10,11 @@ from dgm import folders
 from dgm.events.reading.options import Options
 from dgm.web import delivery, downloads
 from dgm.web.access import Access
-from dgm.web.backend.caches import open_cache
+from dgm.web.backend import limits
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
-from dgm.web.backend.shelf import Shelf
 from dgm.web.page import drawing, layout, side, your_data
-from dgm.web.uploads import routes
+from dgm.web.uploads import housekeeping, routes, store
 
 MAX_REQUEST = 1024**2
 
@@ -27,7 +26,7 @@ def create_app(
     server = Flask("dgm", static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST  # uploads raise it for themselves
     access.install(server)
-    backend = Backend(Catalogue(sources, options), Shelf(open_cache(server)))
+    backend = Backend(Catalogue(sources, options, store.find_source), limits.open_store())
     server.extensions |= {"dgm": backend, "dgm.access": access}
     app = Dash(
         server=server,  # type: ignore[arg-type]
@@ -49,6 +48,7 @@ def create_app(
     side.register(app, backend)
     your_data.register(app, backend, access)
     routes.register(server, backend, access)
+    housekeeping.register(server, backend)
     downloads.register(server, backend)
     delivery.install(app)
     return app

@@ -1,5 +1,6 @@
 """How responses travel: compressed once, and unable to reach any other site."""
 
+import mimetypes
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -29,6 +30,9 @@ def _bundle_key(_: object) -> str:
 
 
 def install(app: Dash) -> None:
+    # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)
     server = app.server
     server.config.update(
         COMPRESS_ALGORITHM=["br", "gzip"],

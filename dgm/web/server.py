@@ -12,6 +12,7 @@ from waitress.server import create_server
 
 from dgm.errors import DgmError, InputError, as_flag
 from dgm.settings import Settings
+from dgm.web.access import is_loopback
 from dgm.web.app import MAX_REQUEST
 from dgm.web.backend.service import Backend
 from dgm.web.scene import open_data, resolve
@@ -41,6 +42,7 @@ def _warm_up(backend: Backend) -> None:
 
 def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is normal
+    takes_uploads = app.server.extensions["dgm.access"].uploads is not False
     try:
         server = create_server(
             app.server,
@@ -48,8 +50,7 @@ def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> Non
             port=port,
             threads=8,
             asyncore_use_poll=True,
-            max_request_body_size=MAX_REQUEST
-            + store.max_upload() * (app.server.extensions["dgm.access"].uploads is not False),
+            max_request_body_size=MAX_REQUEST + (store.max_upload() if takes_uploads else 0),
             connection_limit=1000,  # a browser keeps up to six open
             url_prefix=app.config.requests_pathname_prefix.rstrip("/"),
             clear_untrusted_proxy_headers=False,  # they only ever take rights away: see Access
@@ -62,6 +63,13 @@ def serve(app: Dash, host: str, port: int, *, open_browser: bool = False) -> Non
     shown = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
     address = f"http://{shown}:{port}{app.config.requests_pathname_prefix}"
     print(f"dgm is serving {address} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+    if not is_loopback(host):
+        print(
+            f"dgm: listening on {host}, so other computers can now reach this server and its data. "
+            "There is no log-in.",
+            file=sys.stderr,
+            flush=True,
+        )
     threading.Thread(target=_warm_up, args=[app.server.extensions["dgm"]], daemon=True).start()
     if open_browser:
         webbrowser.open(address)

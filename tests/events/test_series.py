@@ -53,7 +53,7 @@ def test_since_and_until_include_their_whole_period(casia):
 
 
 def test_a_damaged_decoded_copy_is_made_again(casia):
-    (folders.home() / "decoded" / f"{series.SERIES['casia'].sha256}.npz").write_bytes(b"PK broken")
+    next(folders.home().glob(f"decoded/{series.SERIES['casia'].sha256}.*")).write_bytes(b"PK broken")
     assert np.array_equal(dgm.load("casia").source, casia.source)
 
 

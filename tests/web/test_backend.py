@@ -1,21 +1,37 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from dgm import folders
+from dgm import fingerprint, folders
+from dgm.analysis.estimates import estimate
+from dgm.errors import LimitError
+from dgm.events import keds as keds_module
+from dgm.settings import Settings
+from dgm.web import deck
+from dgm.web.app import create_app
 from dgm.web.backend import tasks
+from dgm.web.backend.computations import Computation
 from dgm.web.scene import resolve
 from tests.support import ROOT
 
 
 @pytest.fixture
 def fits(monkeypatch):
-    calls, estimate = [], tasks.estimate
-    monkeypatch.setitem(tasks._WORK, "estimates", lambda *args: calls.append(args) or estimate(*args))
+    calls, compute = [], tasks.Task.compute
+
+    def counting(task, *arguments):
+        if task.function is estimate:
+            calls.append(task)
+        return compute(task, *arguments)
+
+    monkeypatch.setattr(tasks.Task, "compute", counting)
     return calls
 
 
@@ -37,23 +53,86 @@ def test_neither_a_restart_nor_other_actors_refit(new_backend, fits):
     assert len(fits) == 1
 
 
-def test_settings_and_model_version_are_in_the_key(new_backend, fits, monkeypatch):
+def test_settings_and_code_version_are_in_the_key(new_backend, fits, monkeypatch):
     backend = new_backend()
     path_of(backend)
     path_of(backend, "?data=simulated&discount=0.81")
-    monkeypatch.setattr(tasks, "model_version", lambda: "another")
+    monkeypatch.setattr(tasks, "code_version", lambda: "another")
     path_of(backend)
     assert len(fits) == 3
 
 
-@pytest.mark.parametrize("smallest", [0, 200_000], ids=["all", "slices"])
+@pytest.mark.parametrize("smallest", [0, 200_000], ids=["all", "arrays"])
 def test_damaged_entries_are_recomputed(new_backend, fits, smallest):
     before = path_of(new_backend())
-    for path in (folders.home() / "cache").iterdir():
+    for path in folders.home().glob("cache/*/*"):
         if path.stat().st_size > smallest:
             path.write_bytes(path.read_bytes()[:100])
     assert np.array_equal(path_of(new_backend()), before)
     assert len(fits) == 2
+
+
+def test_the_code_version_follows_the_storage_code_and_the_libraries(tmp_path, monkeypatch):
+    before, read = tasks.code_version.__wrapped__(), Path.read_bytes
+    with monkeypatch.context() as edited:
+        edited.setattr(Path, "read_bytes", lambda path: b"" if path.name == "result_files.py" else read(path))
+        assert tasks.code_version.__wrapped__() != before
+    monkeypatch.syspath_prepend(tmp_path)
+    assert tasks.code_version.__wrapped__() == before
+    (tmp_path / "numpy-99.0.dist-info").mkdir()
+    assert tasks.code_version.__wrapped__() != before
+
+
+def test_a_decoded_series_does_not_outlive_its_code(casia, monkeypatch):
+    assert keds_module.is_decoded("casia")
+    monkeypatch.setattr(keds_module, "_code_version", keds_module._code_version.__wrapped__)
+    monkeypatch.setattr(fingerprint, "of_code", lambda files: "another")
+    assert not keds_module.is_decoded("casia")
+
+
+def settings_seen(events, settings, progress):
+    return [len(events), settings]
+
+
+def test_a_new_result_is_one_declaration_and_sees_only_the_settings_it_names(new_backend):
+    backend, seen = new_backend(), Computation(settings_seen, "Looking", lambda *_: 0, {"period"})
+    source, settings = backend.catalogue.source("simulated", []), Settings(period="year", discount=0.5)
+    result = backend.result(seen, source, settings)
+    assert result == [len(backend.log(source).events), Settings(period="year")]
+    assert backend.result(seen, source, replace(settings, discount=0.6)) is result
+    assert backend.result(seen, source, replace(settings, period="week"))[1].period == "week"
+
+
+@pytest.mark.parametrize("fault", ["deleted", "unwritable", "small"])
+def test_a_deck_of_14_different_fits_downloads_whatever_ails_the_cache(tmp_path, monkeypatch, fits, fault):
+    monkeypatch.setenv("DGM_HOME", str(tmp_path))
+    if fault == "small":
+        monkeypatch.setenv("DGM_CACHE_MB", "0.5")
+    client = create_app(["simulated"]).server.test_client()
+    if fault == "deleted":
+        client.get("/download/chart.csv?period=year")
+        shutil.rmtree(tmp_path / "cache")
+        fits.clear()
+    elif fault == "unwritable":
+        (tmp_path / "cache").touch()
+    slides = [deck.Slide("", "", f"?data=simulated&period=year&discount=0.{50 + n}") for n in range(14)]
+    link = f"/download/deck.html?deck={deck.encode(slides)}&slide=1"
+    assert [client.get(link).status_code for _ in range(2)] == [200, 200]
+    assert len(fits) == 14
+    assert (tmp_path / "cache").is_dir() == (fault != "unwritable")
+
+
+@pytest.mark.parametrize("result", ["history", "map", "log"])
+def test_the_time_limit_stops_work_that_reports_no_progress(new_backend, monkeypatch, result):
+    backend = new_backend()
+    backend.log(source := backend.catalogue.source("simulated", []))
+    monkeypatch.setenv("DGM_FIT_SECONDS", "0.0001")
+    arguments = [source, Settings()]
+    if result == "log":
+        backend = create_app([str(ROOT / "tests/events/awkward/two_actors.csv")]).server.extensions["dgm"]
+        arguments = [backend.catalogue.source(None, [])]
+    with pytest.raises(LimitError, match=r"limit of 0\.0001 seconds"):
+        backend.wait_for(lambda: getattr(backend, result)(*arguments))
 
 
 def test_the_server_itself_never_imports_pandas(tmp_path, keds):
@@ -73,3 +152,13 @@ sys.exit("pandas" in sys.modules)
     subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"DGM_HOME": str(tmp_path)}, check=True
     )
+
+
+def test_no_file_is_parsed_in_the_servers_own_process(tmp_path, monkeypatch):
+    monkeypatch.setenv("DGM_HOME", str(tmp_path))
+    for name in ("load_files", "preview"):
+        monkeypatch.setattr(tasks, name, None)  # here, and not in a helper
+    backend = create_app([str(ROOT / "tests/events/awkward/two_actors.csv")]).server.extensions["dgm"]
+    source = backend.catalogue.source(None, [])
+    assert backend.wait_for(lambda: backend.preview(source)).rows
+    assert len(backend.wait_for(lambda: backend.estimates(source, Settings())).actors) == 2

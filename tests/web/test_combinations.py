@@ -15,11 +15,10 @@ from dgm.events.reading.options import Options
 from dgm.events.series import BUILT_IN
 from dgm.figures.export import to_json
 from dgm.settings import METHODS
-from dgm.web.backend.caches import DiskCache
+from dgm.web.backend import result_files, service
 from dgm.web.backend.catalogue import Catalogue
+from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.service import Backend
-from dgm.web.backend.shelf import Shelf
-from dgm.web.backend.tasks import Task
 from dgm.web.page.drawing import draw
 from dgm.web.page.tabs import TABS
 from dgm.web.scene import resolve
@@ -43,12 +42,14 @@ FILES += [
 
 @pytest.fixture(scope="module")
 def sliced(tmp_path_factory, keds):
-    """A backend whose slices are so small that all data go through them, not only huge data."""
+    """A backend that maps every array from its file, read-only, and not only the large ones."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Task, "lane", lambda *_: "quick")
+        patch.setattr(service, "lane_for", lambda _: "quick")
+        patch.setattr(result_files, "LARGE_BYTES", 0)
+        patch.setattr(result_files, "MAP_ABOVE_BYTES", 0)
         backend = Backend(
-            Catalogue(["simulated"]),
-            Shelf(DiskCache(tmp_path_factory.mktemp("cache"), 10**9), slice_bytes=8000),
+            Catalogue(["simulated"], None, store.find_source),
+            ResultStore(tmp_path_factory.mktemp("home"), 10**9),
         )
         drafts = [
             store.receive([("a.csv", io.BytesIO(content))], len(content), "secret") for content in FILES

@@ -1,10 +1,14 @@
+import errno
 import io
+import os
+import shutil
 
 import pytest
 
 from dgm import folders
 from dgm.web.access import Access
 from dgm.web.app import create_app
+from dgm.web.uploads import housekeeping
 
 CSV = b"date,source,target\n2020-01-01,A,B\n2020-02-01,B,C\n"
 PAGE = {"X-Requested-With": "dgm"}
@@ -31,14 +35,13 @@ def upload(client):
 
 
 def stored():
-    return [path for path in folders.home().rglob("*u-*") if path.parent.name != "locks"]
+    return list(folders.home().rglob("u-*"))
 
 
 def test_a_link_works_for_others_and_after_a_restart_without_the_cache(start):
     key = upload(start().test_client())
     assert (folders.home() / "uploads" / key / "0").read_bytes() == CSV
-    for path in (folders.home() / "cache").iterdir():
-        path.unlink()
+    shutil.rmtree(folders.home() / "cache")
     assert "2020-02-01,B," in start().test_client().get(f"/download/chart.csv?data={key}&period=month").text
 
 
@@ -101,3 +104,61 @@ def test_uploads_are_on_only_for_this_computer_unless_turned_on(start, monkeypat
 )
 def test_on_loopback_only_known_host_names_are_answered(start, host, named, status):
     assert start(hosts=named).test_client().get("/", headers={"Host": host}).status_code == status
+
+
+def test_a_full_disk_is_named_and_the_draft_can_be_saved_later(start, monkeypatch):
+    def no_room(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    client = start().test_client()
+    key = send(client).json["id"]
+    with monkeypatch.context() as full:
+        full.setattr(os, "fsync", no_room)
+        for response in (send(client), client.put(f"/uploads/{key}", json={}, headers=PAGE)):
+            assert response.status_code == 422 and "No space left" in response.json["error"]
+    assert sorted(path.name for path in folders.home().glob("uploads/*/*")) == ["0", "draft.json"]
+    assert client.put(f"/uploads/{key}", json={}, headers=PAGE).status_code == 200
+
+
+def test_files_that_the_disk_has_no_room_for_are_refused_before_they_are_sent(start, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert "no room" in start().test_client().get("/uploads/room?bytes=2000", headers=PAGE).json["error"]
+
+
+def test_an_abandoned_draft_goes_with_all_that_was_read_from_it(start):
+    server = start()
+    client, backend = server.test_client(), server.extensions["dgm"]
+    kept, abandoned, fresh = upload(client), upload(client), send(client).json["id"]
+    folder = folders.home() / "uploads" / abandoned
+    (folder / "manifest.json").rename(folder / "draft.json")
+    for key in (kept, abandoned):
+        os.utime(folders.home() / "uploads" / key, (0, 0))
+    housekeeping.sweep(backend)
+    assert {path.name.partition(".")[0] for path in stored()} == {kept, fresh}
+    assert backend.store.data_sets() == {kept}
+
+
+def test_files_that_are_in_use_when_deleted_go_later(start, monkeypatch):
+    def in_use(*_, **__):  # as Windows has it
+        raise PermissionError
+
+    server = start()
+    key = upload(client := server.test_client())
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "unlink", in_use)
+        assert client.delete(f"/uploads/{key}", headers=PAGE).status_code == 200
+        assert "deleted" in client.get(f"/download/chart.csv?data={key}").json["error"]
+        assert stored()
+    housekeeping.sweep(server.extensions["dgm"])
+    assert stored() == []
+
+
+@pytest.mark.parametrize(
+    ("headers", "secure"),
+    [({}, False), ({"X-Forwarded-Proto": "https"}, True), ({"Forwarded": "for=_a;proto=https"}, True)],
+)
+def test_the_cookie_is_secure_behind_https(start, headers, secure):
+    client = start(uploads=True).test_client()
+    for response in (send(client, headers=PAGE | headers), client.get("/", headers=headers)):
+        assert ("; Secure" in response.headers["Set-Cookie"]) == secure

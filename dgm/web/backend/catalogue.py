@@ -3,7 +3,7 @@
 import hashlib
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -20,22 +20,19 @@ from dgm.events.reading.options import Options
 from dgm.events.series import BUILT_IN, SERIES, SIMULATED
 from dgm.phrasing import quoted
 from dgm.web.backend.tasks import Source
-from dgm.web.uploads import store
 
 _USUAL = "casia"
 _FIRST_PAGE_WAITS_SECONDS = 1.5
 _RETRY_AFTER_SECONDS = 30
 
 
-def source_of(upload: store.Upload, options: Options) -> Source:
-    return Source(upload.id, upload.content_hash, options, tuple(upload.stored_files()), upload.title)
-
-
 class Catalogue:
     """The built-in series, the uploads, and the files that the server was started on."""
 
-    def __init__(self, sources: Sequence[str] = (), options: Options | None = None) -> None:
-        self.options = options or Options()
+    def __init__(
+        self, sources: Sequence[str], options: Options | None, find_upload: Callable[[str], Source | None]
+    ) -> None:
+        self.options, self._find_upload = options or Options(), find_upload
         self.opening_query = ""  # what the bare address shows
         self._opens_on = built_in(sources)
         self._files = tuple(find_files(sources)) if sources and not self._opens_on else ()
@@ -60,8 +57,8 @@ class Catalogue:
             return Source(wanted, SERIES[wanted].sha256 if wanted in SERIES else wanted, options)
         if wanted == self._opens_on:
             return Source(wanted, self._files_hash(), replace(self.options, level=None), self._files)
-        if upload := store.find(wanted):
-            return source_of(upload, upload.options)
+        if upload := self._find_upload(wanted):
+            return upload
         if wanted.startswith(("u-", "file-")):
             raise DataUnavailableError(
                 "The data behind this link are not on this server. They may have been deleted."

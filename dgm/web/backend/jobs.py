@@ -1,142 +1,126 @@
 """Work that runs outside the request: once however many ask, and only while someone still does.
 
-There are three lanes, so that quick work never queues behind slow. The quick lane is a thread of the
-server; the others are helper processes or, with Redis, Celery workers.
+Each kind of work queues in a lane of its own, so that a short fit never waits behind a long one or a file.
 """
 
 import os
 import queue
 import threading
-import time
-from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from dgm.errors import DgmError
-from dgm.web.backend.caches import SharedCache
-from dgm.web.backend.processes import Helper
-from dgm.web.backend.shelf import Shelf
-from dgm.web.backend.tasks import ACTIVITIES, Lane, Task
-from dgm.web.backend.work import CancelledError, WorkerLostError, produce
+from flask_caching.backends import SimpleCache
 
-WANTED_SECONDS = 15  # after the last request for it, a job is given up
-CANCEL_SECONDS = 1.5  # time enough for anyone else who is waiting to ask again
-ATTEMPTS = 3
-_QUEUED = 100  # in each lane
-_RESULT_SECONDS = 5  # how long a finished job, or its error, is remembered
+from dgm.web.backend import helper_process, limits
+from dgm.web.backend.helper_process import FITTING_CODE, READING_CODE, Helper
+from dgm.web.backend.job_board import JobBoard
+from dgm.web.backend.redis_extra import load_celery_workers
+from dgm.web.backend.result_store import ResultStore
+from dgm.web.backend.tasks import Task
+from dgm.web.backend.work import attend
+
+# The quick lane is a thread of the server. The others are helper processes, or for the last two, Celery's.
+Lane = Literal["quick", "reading", "medium", "long"]
+
+_QUICK_SECONDS = 1.2  # about what it takes to start a helper and hand it a fit
+_MEDIUM_SECONDS = 20
+_FEWEST_READERS = 2  # so that one slow file does not hold up everyone's uploads
+_MOST_QUEUED = 100  # in each lane
+_MOST_NOTES = 10_000
 
 
 class PendingError(Exception):
     """The result is on its way: ask again."""
 
-    def __init__(self, task: Task, share: float | None) -> None:
+    def __init__(self, task: Task[Any], share: float | None) -> None:
         self.key, self.share = task.key, share or 0
-        self.activity = "Waiting for its turn" if share is None else ACTIVITIES[task.kind]
+        self.activity = "Waiting for its turn" if share is None else task.activity
 
 
-@dataclass(eq=False)
-class _Job:
-    task: Task
-    wanted_until: float = 0
-    share: float | None = None  # None while it is queued
-    finished: float = float("inf")
-    outcome: Future[None] = field(default_factory=Future)
-
-    def report(self, share: float) -> None:
-        self.share = share
-        if time.monotonic() > self.wanted_until:
-            raise CancelledError
+def lane_for(seconds: float) -> Lane:
+    # A thread cannot be stopped from outside, so it only gets what will end within the time limit.
+    if seconds < min(_QUICK_SECONDS, limits.seconds_per_task()):
+        return "quick"
+    return "medium" if seconds < _MEDIUM_SECONDS else "long"
 
 
 class Jobs:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self._jobs: dict[str, _Job] = {}
-        self._lanes: dict[Lane, queue.SimpleQueue[_Job]] = {}
+    def __init__(self, store: ResultStore) -> None:
+        self._store, self._board = store, JobBoard(SimpleCache(threshold=_MOST_NOTES))
+        self._helpers_per_lane = limits.helpers_per_lane()
+        self._unfinished: dict[str, threading.Event] = {}
+        self._queues: dict[Lane, queue.SimpleQueue[str]] = {}
+        self._idle: dict[Lane, queue.LifoQueue[Helper | None]] = {}
         self._lock = threading.Lock()
-        self._team = None
-        if isinstance(shelf.cache, SharedCache):
-            from dgm.web.backend.team import Team  # brings Celery with it
+        url = os.environ.get("DGM_REDIS_URL")
+        self._workers = load_celery_workers()(url) if url else None
 
-            self._team = Team(shelf.cache)
-
-    def start(self, task: Task, lane: Lane, patience: float) -> None:
-        """Returns once the result may be on the shelf; else raises PendingError, or the task's error."""
-        if self._team and lane != "quick" and task.key not in self._jobs:
-            report = self._team.ask(task, lane, WANTED_SECONDS, ATTEMPTS)
-            if report.is_taken:
-                raise PendingError(task, report.share)
-        job = self._ask(task, lane)
-        if not wait([job.outcome], patience if lane == "quick" else 0).done:
-            raise PendingError(task, job.share)
-        job.outcome.result()
-        self._forget(job)
+    def start(self, task: Task[Any], lane: Lane, patience: float) -> None:
+        """Returns once the result may be in the store; else raises PendingError, or the task's error."""
+        if self._workers and lane in ("medium", "long") and task.key not in self._unfinished:
+            is_theirs, share = self._workers.ask(task, lane)
+            if is_theirs:
+                raise PendingError(task, share)
+            if self._store.get(task.key) is not None:
+                return
+        self._board.want(task)
+        finished = self._enqueue(task, lane)
+        if not finished.wait(patience if lane in ("quick", "reading") else 0):
+            raise PendingError(task, self._board.share(task.key))
+        self._board.raise_failure(task.key)
 
     def cancel(self, key: str) -> None:
-        if job := self._jobs.get(key):
-            job.wanted_until = time.monotonic() + CANCEL_SECONDS
-        elif self._team:
-            self._team.cancel(key, CANCEL_SECONDS)
-
-    def _ask(self, task: Task, lane: Lane) -> _Job:
-        now = time.monotonic()
-        with self._lock:
-            self._jobs = {key: job for key, job in self._jobs.items() if now < job.finished + _RESULT_SECONDS}
-            self._open(lane)
-            job = self._jobs.get(task.key) or _Job(task)
-            job.wanted_until = now + WANTED_SECONDS
-            if task.key not in self._jobs:
-                if self._lanes[lane].qsize() >= _QUEUED:
-                    raise PendingError(task, None)
-                self._jobs[task.key] = job
-                self._lanes[lane].put(job)
-        return job
+        """The job stops in a moment, unless someone asks for it again."""
+        self._board.cancel(key)
+        if self._workers:
+            self._workers.cancel(key)
 
     def warm_up(self) -> None:
         """Start a helper ahead of need: its imports take longer than most fits."""
-        if not self._team:
-            with self._lock:
-                self._open("medium")
+        if self._workers:
+            return
+        with self._lock:
+            self._open("medium")
+        idle = self._idle["medium"]
+        if helper := idle.get():
+            helper.start()
+        idle.put(helper)
+
+    def _enqueue(self, task: Task[Any], lane: Lane) -> threading.Event:
+        with self._lock:
+            if task.key not in self._unfinished:
+                self._open(lane)
+                if self._queues[lane].qsize() >= _MOST_QUEUED:
+                    raise PendingError(task, None)
+                self._unfinished[task.key] = threading.Event()
+                self._queues[lane].put(task.key)
+            return self._unfinished[task.key]
 
     def _open(self, lane: Lane) -> None:
         """Not before it is needed, so that servers that fork can preload the app."""
-        if lane not in self._lanes:
-            self._lanes[lane] = queue.SimpleQueue()
-            for _ in range(1 if lane == "quick" else int(os.environ.get("DGM_WORKERS") or 1)):
-                threading.Thread(target=self._serve, args=[lane], daemon=True).start()
+        if lane in self._queues:
+            return
+        # The helper that worked last is taken first, so that a second starts only when both are needed.
+        self._queues[lane], self._idle[lane] = queue.SimpleQueue(), queue.LifoQueue()
+        for helper in self._helpers_for(lane):
+            self._idle[lane].put(helper)
+            threading.Thread(target=self._serve, args=[lane], daemon=True).start()
 
-    def _forget(self, job: _Job) -> None:
-        with self._lock:
-            if self._jobs.get(job.task.key) is job:
-                del self._jobs[job.task.key]
+    def _helpers_for(self, lane: Lane) -> list[Helper | None]:
+        if lane == "quick":
+            return [None]
+        if lane != "reading":
+            return [Helper(FITTING_CODE) for _ in range(self._helpers_per_lane)]
+        readers = max(self._helpers_per_lane, _FEWEST_READERS)
+        helpers: list[Helper | None] = [Helper(READING_CODE) for _ in range(readers)]
+        if helper_process.started_early:
+            helpers[-1] = helper_process.started_early.pop()
+        return helpers
 
     def _serve(self, lane: Lane) -> None:
-        helper = None if lane == "quick" else Helper()
-        if helper:
-            helper.start()
         while True:
-            job = self._lanes[lane].get()
-            try:
-                job.report(0)
-                self._run(job, helper)
-                job.outcome.set_result(None)
-            except CancelledError:
-                self._forget(job)
-                job.outcome.set_result(None)
-            except Exception as error:
-                if not isinstance(error, DgmError):
-                    error.add_note(f"while working on {job.task}")
-                job.outcome.set_exception(error)
-            job.finished = time.monotonic()
-
-    def _run(self, job: _Job, helper: Helper | None) -> None:
-        if helper is None:
-            produce(job.task, self._shelf, job.report)
-            return
-        for attempts_left in reversed(range(ATTEMPTS)):
-            try:
-                if (unstored := helper.run(job.task, job.report)) is not None:
-                    self._shelf.hold(job.task.key, unstored)
-                return
-            except WorkerLostError:
-                if not attempts_left:
-                    raise
+            key = self._queues[lane].get()
+            helper = self._idle[lane].get()
+            attend(key, self._board, self._store, helper)
+            self._idle[lane].put(helper)
+            with self._lock:
+                self._unfinished.pop(key).set()

@@ -2,62 +2,73 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
 from dgm.analysis.estimates import Estimates
 from dgm.analysis.forecasts import Forecasts
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import NetworkMap
+from dgm.events.keds import is_decoded
+from dgm.events.reading.preview import Preview
+from dgm.events.series import SERIES
 from dgm.settings import Settings
 from dgm.web.backend.catalogue import Catalogue
-from dgm.web.backend.jobs import Jobs, PendingError
-from dgm.web.backend.shelf import LostSliceError, Shelf
-from dgm.web.backend.tasks import Source, Task
+from dgm.web.backend.computations import ESTIMATES, FORECASTS, HISTORY, MAP, Computation, Size
+from dgm.web.backend.jobs import Jobs, Lane, PendingError, lane_for
+from dgm.web.backend.result_store import ResultStore
+from dgm.web.backend.tasks import Source, Task, log_task, preview_task
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 0.3
+_ASK_AGAIN_SECONDS = 0.05
 _patience = ContextVar("patience", default=PATIENCE_SECONDS)
 
 
 class Backend:
-    def __init__(self, catalogue: Catalogue, shelf: Shelf) -> None:
-        self.catalogue, self.shelf, self.jobs = catalogue, shelf, Jobs(shelf)
+    def __init__(self, catalogue: Catalogue, store: ResultStore) -> None:
+        self.catalogue, self.store, self.jobs = catalogue, store, Jobs(store)
 
     def log(self, source: Source) -> EventLog:
-        return cast(EventLog, self._result(Task("events", source)))
+        return self._stored(log_task(source), lambda: _lane_to_read(source))
+
+    def preview(self, source: Source) -> Preview:
+        return self._stored(preview_task(source), lambda: "reading")
+
+    def result(self, computation: Computation[T], source: Source, settings: Settings) -> T:
+        task = computation.task(source, settings)
+
+        def lane() -> Lane:
+            assert task.settings is not None
+            size = Size.of(self.log(source).events, task.settings)
+            return lane_for(computation.seconds(size, task.settings))
+
+        return self._stored(task, lane)
 
     def estimates(self, source: Source, settings: Settings) -> Estimates:
-        estimates = cast(Estimates, self._result(Task("estimates", source, settings)))
+        estimates = self.result(ESTIMATES, source, settings)
+        if not source.title:
+            return estimates
         # A title is no part of what is cached, as it is chosen after the files have been read.
-        return (
-            replace(estimates, origin=replace(estimates.origin, title=source.title))
-            if source.title
-            else estimates
-        )
+        return replace(estimates, origin=replace(estimates.origin, title=source.title))
 
     def forecasts(self, source: Source, settings: Settings) -> Forecasts:
-        plain = replace(settings, method="filter", smooth=False)
-        return cast(Forecasts, self._result(Task("forecasts", source, plain)))
+        return self.result(FORECASTS, source, settings)
 
     def history(self, source: Source, settings: Settings) -> History:
-        return cast(History, self._result(Task("history", source, _of_graphs(settings))))
+        return self.result(HISTORY, source, settings)
 
     def map(self, source: Source, settings: Settings) -> NetworkMap:
-        return cast(NetworkMap, self._result(Task("map", source, _of_graphs(settings))))
+        return self.result(MAP, source, settings)
 
     def attempt(self, draw: Callable[[], T], *, polling: bool = False) -> T:
-        """A request waits a moment for quick work; one that is only polling does not hold its thread.
-
-        A slice may turn out lost halfway through drawing, and the next attempt recomputes its result.
-        """
-        _patience.set(0 if polling else PATIENCE_SECONDS)
-        for _ in range(5):
-            with suppress(LostSliceError):
-                return draw()
-        return draw()
+        """A request waits a moment for quick work; one that is only polling does not hold its thread."""
+        token = _patience.set(0 if polling else PATIENCE_SECONDS)
+        try:
+            return draw()
+        finally:
+            _patience.reset(token)
 
     def wait_for(self, draw: Callable[[], T]) -> T:
         """For callers that have no page to show progress on."""
@@ -65,16 +76,23 @@ class Backend:
             try:
                 return self.attempt(draw)
             except PendingError:
-                time.sleep(0.05)
+                time.sleep(_ASK_AGAIN_SECONDS)
 
-    def _result(self, task: Task) -> Any:
-        if (result := self.shelf.get(task.key)) is None:
-            events = None if task.settings is None else self.log(task.source).events
-            self.jobs.start(task, task.lane(events), _patience.get())
-            if (result := self.shelf.get(task.key)) is None:  # given up, or lost again at once
-                raise PendingError(task, None)
+    def _stored(self, task: Task[T], lane: Callable[[], Lane]) -> T:
+        result: T | None = self.store.get(task.key)
+        if result is None:
+            self.jobs.start(task, lane(), _patience.get())
+            result = self.store.get(task.key)
+        if result is None:  # given up, or evicted again at once
+            raise PendingError(task, None)
         return result
 
 
-def _of_graphs(settings: Settings) -> Settings:
-    return Settings(period=settings.period, types=settings.types)
+def _lane_to_read(source: Source) -> Lane:
+    """No user's file is parsed in the server's own process, as a reader can crash.
+
+    Nor is a series decoded there: that imports pandas, and a Dash response fails if it meets that half done.
+    """
+    if source.files or (source.name in SERIES and not is_decoded(source.name)):
+        return "reading"
+    return "quick"

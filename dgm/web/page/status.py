@@ -43,7 +43,7 @@ def of(scene: Scene, chart: Chart) -> dict[str, Any]:
             "first": scene.window.start,
             "last": scene.window.stop - 1,
             "words": timeline.in_words(scene.period),
-            "markers": np.flatnonzero(estimates.totals[:]["reinitialised"]).tolist(),
+            "markers": np.flatnonzero(estimates.totals["reinitialised"]).tolist(),
         },
         "whyNot": {
             "smooth": _past_limit(hindsight.check_size, scene),

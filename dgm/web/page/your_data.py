@@ -8,11 +8,10 @@ from dash.development.base_component import Component
 from dgm import phrasing
 from dgm.errors import DgmError
 from dgm.events.reading.options import NeedsOptionError, Options
-from dgm.events.reading.preview import Preview, preview
+from dgm.events.reading.preview import Preview
 from dgm.events.table import Events
 from dgm.parameters import parameters_of
 from dgm.web.access import Access
-from dgm.web.backend.catalogue import source_of
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
 from dgm.web.page import controls
@@ -134,7 +133,7 @@ def _start(access: Access) -> list[Component]:
 def _check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> list[Component]:
     options, events = routes.options_of(chosen), None
     try:
-        events = backend.log(source_of(draft, options)).events
+        events = backend.log(draft.source(options)).events
         verdict = _counts(events, chosen)
         check_fittable(events)
     except DgmError as error:
@@ -146,7 +145,7 @@ def _check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> lis
             *(_strays(events, chosen) if events else []),
         ]
         events = None
-    seen = preview(draft.stored_files(), options)
+    seen = backend.preview(draft.source(options))
     title = dcc.Input(
         id="upload-name",
         value=chosen.get("title") or "",

@@ -3,13 +3,12 @@
 import secrets
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Blueprint, Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from dgm.errors import DgmError, InputError, LimitError
+from dgm.errors import InputError, LimitError
 from dgm.events.reading.options import Options
-from dgm.web.access import Access
-from dgm.web.backend.catalogue import source_of
+from dgm.web.access import Access, came_by_https
 from dgm.web.backend.service import Backend
 from dgm.web.scene import check_fittable
 from dgm.web.uploads import store
@@ -52,28 +51,34 @@ def options_of(chosen: dict[str, Any]) -> Options:
 
 def discard(upload: store.Upload, backend: Backend) -> None:
     store.delete(upload)
-    backend.shelf.forget_all_of(upload.id)
+    backend.store.forget(upload.id)
 
 
 def register(server: Flask, backend: Backend, access: Access) -> None:
-    @server.before_request
+    uploads = Blueprint("uploads", __name__)
+
+    @uploads.before_request
     def only_from_this_page() -> None:
         # Another site's form cannot set a header, and its scripts may not.
-        if request.path.startswith("/uploads") and request.headers.get("X-Requested-With") != "dgm":
+        if request.headers.get("X-Requested-With") != "dgm":
             abort(403)
+
+    @uploads.errorhandler(OSError)
+    def not_stored(error: OSError) -> tuple[Response, int]:
+        return jsonify(error=f"the server could not store the upload ({error.strerror})"), 422
 
     @server.after_request
     def renew_cookie(response: Response) -> Response:
         return _with_cookie(response, known) if request.path == "/" and (known := secret()) else response
 
-    @server.get("/uploads/room")
+    @uploads.get("/uploads/room")
     def room() -> Response:
         """Asked first, so that a refusal comes before the bytes are sent."""
         _check_allowed(access)
         store.check_room(request.args.get("bytes", 0, type=int))
         return jsonify()
 
-    @server.post("/uploads")
+    @uploads.post("/uploads")
     def receive() -> Response:
         _check_allowed(access)
         size = request.content_length or 0
@@ -89,25 +94,25 @@ def register(server: Flask, backend: Backend, access: Access) -> None:
             return _with_cookie(jsonify(id=store.receive(files, size, owner).id), owner)
         except RequestEntityTooLarge:
             raise LimitError(f"an upload can have up to {store.MAX_FILES:,} files; zip them") from None
-        except OSError as error:
-            raise DgmError(f"the server could not store the files ({error.strerror})") from None
 
-    @server.put("/uploads/<upload_id>")
+    @uploads.put("/uploads/<upload_id>")
     def keep(upload_id: str) -> Response:
         _check_allowed(access)
         draft, chosen = own_upload(upload_id), request.get_json()
         options = options_of(chosen)
-        events = backend.log(source_of(draft, options)).events
+        events = backend.log(draft.source(options)).events
         check_fittable(events)
         store.keep(draft, str(chosen.get("title") or "").strip() or events.origin.title, options)
         return jsonify(query=View(data=draft.id).query())
 
-    @server.delete("/uploads/<upload_id>")
+    @uploads.delete("/uploads/<upload_id>")
     def delete(upload_id: str) -> Response:
         upload = own_upload(upload_id)
         if upload.is_draft or "draft" not in request.args:
             discard(upload, backend)
         return jsonify()
+
+    server.register_blueprint(uploads)
 
 
 def _check_allowed(access: Access) -> None:
@@ -117,6 +122,6 @@ def _check_allowed(access: Access) -> None:
 
 def _with_cookie(response: Response, value: str) -> Response:
     response.set_cookie(
-        _COOKIE, value, _COOKIE_SECONDS, httponly=True, samesite="Lax", secure=request.is_secure
+        _COOKIE, value, _COOKIE_SECONDS, httponly=True, samesite="Lax", secure=came_by_https()
     )
     return response

@@ -23,11 +23,12 @@ from dgm import folders
 from dgm.errors import DataUnavailableError, InputError, LimitError
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import Options, megabytes
+from dgm.web.backend.tasks import Source
 
 FORMAT = 1
 MAX_TITLE = 120
 MAX_FILES = 1000
-_DRAFT, _MANIFEST = "draft.json", "manifest.json"
+_DRAFT, _MANIFEST, _DELETED = "draft.json", "manifest.json", "deleted.json"
 _DRAFTS_LAST_SECONDS = 6 * 3600
 
 
@@ -56,14 +57,14 @@ class Upload:
     def belongs_to(self, secret: str | None) -> bool:
         return bool(secret) and secrets.compare_digest(self.owner, _hashed(secret or ""))
 
-    def stored_files(self) -> list[File]:
-        return [
+    def source(self, options: Options) -> Source:
+        """Its files, to be read with these options."""
+        files = tuple(
             File(entry["name"], _root() / self.id / str(number)) for number, entry in enumerate(self.files)
-        ]
-
-    @property
-    def content_hash(self) -> str:
-        return hashlib.sha256(orjson.dumps(self.files)).hexdigest()
+        )
+        return Source(
+            self.id, hashlib.sha256(orjson.dumps(self.files)).hexdigest(), options, files, self.title
+        )
 
 
 def receive(files: Sequence[tuple[str, IO[bytes]]], size: int, secret: str) -> Upload:
@@ -91,16 +92,27 @@ def check_room(size: int) -> None:
     used = 0
     for folder in _folders():
         with suppress(FileNotFoundError):
-            if (
-                not (folder / _MANIFEST).exists()
-                and folder.stat().st_mtime < time.time() - _DRAFTS_LAST_SECONDS
-            ):
-                shutil.rmtree(folder)
             used += sum(path.stat().st_size for path in folder.iterdir())
     if used + size > max_storage():
         raise LimitError(
             f"this server's {max_storage() / 1024**2:,.0f} MB for uploads are used up; delete one first"
         )
+    if size > shutil.disk_usage(folders.private("uploads")).free:
+        raise LimitError("the server's disk has no room for these files")
+
+
+def remove_abandoned() -> None:
+    """Old drafts, and whatever a deletion or a killed server left of an upload."""
+    for folder in _folders():
+        with suppress(OSError):
+            is_old = folder.stat().st_mtime < time.time() - _DRAFTS_LAST_SECONDS
+            if (folder / _DELETED).exists() or (is_old and not (folder / _MANIFEST).exists()):
+                _remove(folder)
+
+
+def was_removed(name: str) -> bool:
+    """Whether this is the id of an upload that is no longer here."""
+    return is_id(name) and not any((_root() / name / record).exists() for record in (_DRAFT, _MANIFEST))
 
 
 def keep(draft: Upload, title: str, options: Options) -> Upload:
@@ -114,7 +126,9 @@ def keep(draft: Upload, title: str, options: Options) -> Upload:
 
 
 def find(upload_id: str, *, drafts: bool = False) -> Upload | None:
-    for name in (_MANIFEST, _DRAFT)[: 1 + drafts] if is_id(upload_id) else ():
+    if not is_id(upload_id):
+        return None
+    for name in (_MANIFEST, _DRAFT) if drafts else (_MANIFEST,):
         try:
             fields = orjson.loads((_root() / upload_id / name).read_bytes())
             if fields.pop("format") > FORMAT:
@@ -129,17 +143,34 @@ def find(upload_id: str, *, drafts: bool = False) -> Upload | None:
     return None
 
 
+def find_source(upload_id: str) -> Source | None:
+    upload = find(upload_id)
+    return upload.source(upload.options) if upload else None
+
+
 def owned_by(secret: str | None) -> list[Upload]:
     owned = []
     for folder in _folders() if secret else ():
         with suppress(DataUnavailableError):
-            owned += [upload] if (upload := find(folder.name)) and upload.belongs_to(secret) else []
+            if (upload := find(folder.name)) and upload.belongs_to(secret):
+                owned.append(upload)
     return sorted(owned, key=lambda upload: upload.created, reverse=True)
 
 
 def delete(upload: Upload) -> None:
-    (_root() / upload.id / _MANIFEST).unlink(missing_ok=True)  # first, so that it is never seen in part
-    shutil.rmtree(_root() / upload.id, ignore_errors=True)
+    """Its record is renamed first, so that it is never seen in part and the rest can be removed later."""
+    folder = _root() / upload.id
+    for name in (_DRAFT, _MANIFEST):
+        with suppress(FileNotFoundError):
+            (folder / name).replace(folder / _DELETED)
+    with suppress(OSError):  # Windows keeps a file that a helper is still reading
+        _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    for path in sorted(folder.iterdir(), key=lambda path: path.name == _DELETED):
+        path.unlink(missing_ok=True)
+    folder.rmdir()
 
 
 def _root() -> Path:
@@ -168,10 +199,14 @@ def _write(upload: Upload) -> Upload:
     fields = {name: value for name, value in asdict(upload).items() if name not in ("id", "is_draft")}
     fields["options"] = {name: value for name, value in fields["options"].items() if value is not None}
     folder = _root() / upload.id
-    with (temporary := folder / f"{secrets.token_hex(4)}.tmp").open("wb") as file:
-        file.write(orjson.dumps({"format": FORMAT, **fields}, option=orjson.OPT_INDENT_2))
-        _flush(file)
-    temporary.replace(folder / (_DRAFT if upload.is_draft else _MANIFEST))
+    temporary = folder / f"{secrets.token_hex(4)}.tmp"
+    try:
+        with temporary.open("wb") as file:
+            file.write(orjson.dumps({"format": FORMAT, **fields}, option=orjson.OPT_INDENT_2))
+            _flush(file)
+        temporary.replace(folder / (_DRAFT if upload.is_draft else _MANIFEST))
+    finally:
+        temporary.unlink(missing_ok=True)
     return upload
 
 

@@ -1,0 +1,79 @@
+"""The results that are computed from events and kept. A new one is one more `Computation` here."""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass, fields
+from typing import Generic, NamedTuple, TypeVar
+
+from dgm.analysis.estimates import Progress, estimate
+from dgm.analysis.forecasts import forecast
+from dgm.analysis.history import History
+from dgm.analysis.network_map import NetworkMap, network_map
+from dgm.events.table import Events
+from dgm.settings import Settings
+from dgm.timeline import Timeline
+from dgm.web.backend.tasks import Source, Task
+
+T = TypeVar("T")
+ALL_SETTINGS = frozenset(field.name for field in fields(Settings))
+GRAPH_SETTINGS = frozenset({"period", "types"})  # those that turn events into graphs
+
+
+class Size(NamedTuple):
+    events: int
+    actors: int
+    periods: int
+
+    @classmethod
+    def of(cls, events: Events, settings: Settings) -> "Size":
+        return cls(len(events), len(events.actors), Timeline.spanning(*events.span, settings.period).count)
+
+
+@dataclass(frozen=True)
+class Computation(Generic[T]):
+    """`backend.result(computation, source, settings)` gives its result."""
+
+    function: Callable[[Events, Settings, Progress], T]
+    activity: str  # what the page says meanwhile
+    seconds: Callable[[Size, Settings], float]  # a rough guess, which chooses the lane
+    depends_on: Set[str]  # fields of Settings; `function` sees the defaults of the others
+
+    def __post_init__(self) -> None:
+        if "<" in self.function.__qualname__:
+            raise TypeError("other processes find the function by name, so define it at a module's top")
+
+    def task(self, source: Source, settings: Settings) -> Task[T]:
+        own = Settings(**{name: getattr(settings, name) for name in self.depends_on})
+        return Task(self.function, self.activity, source, own)
+
+
+# The factors below are seconds on one core of a laptop.
+def _seconds_to_scan(size: Size, settings: Settings) -> float:
+    return size.events * 2e-7
+
+
+def _seconds_to_filter(size: Size, settings: Settings) -> float:
+    dense, low_rank = size.actors**2 * 6e-8, 5e-3 + size.actors * 3e-6
+    per_period = 5e-4 + min(dense, low_rank)
+    if settings.smooth:
+        per_period += size.actors**3 * 2e-9
+    return _seconds_to_scan(size, settings) + size.periods * per_period
+
+
+def _seconds_to_forecast(size: Size, settings: Settings) -> float:
+    return _seconds_to_filter(size, settings) + size.periods * size.actors**2 * 8e-7
+
+
+def _history(events: Events, settings: Settings, progress: Progress) -> History:
+    return History.of(events, settings)
+
+
+def _map(events: Events, settings: Settings, progress: Progress) -> NetworkMap:
+    return network_map(events, settings)
+
+
+ESTIMATES = Computation(estimate, "Fitting the model", _seconds_to_filter, ALL_SETTINGS)
+FORECASTS = Computation(
+    forecast, "Scoring the forecasters", _seconds_to_forecast, ALL_SETTINGS - {"method", "smooth"}
+)
+HISTORY = Computation(_history, "Indexing the ties", _seconds_to_scan, GRAPH_SETTINGS)
+MAP = Computation(_map, "Laying out the network", _seconds_to_scan, GRAPH_SETTINGS)
