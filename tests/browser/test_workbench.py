@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import click, lines, pick, picture, point_in_chart, settle
+from tests.support import Gate
 
 pytestmark = pytest.mark.usefixtures("keds")
 
@@ -110,18 +111,23 @@ def test_every_setting_reaches_the_url_and_back(visit):
     expect(page.get_by_label("Discount")).to_have_value("0.8")
 
 
-def test_a_slow_fit_leaves_the_old_chart_and_never_replaces_a_newer_one(visit):
-    page = visit()
-    click(page, "Settings")
-    page.get_by_label("Period", exact=True).last.select_option("day")
-    expect(page.locator("#waiting")).to_contain_text("Fitting the model")
-    expect(page.locator("#chart")).to_have_css("opacity", "0.4")
-    assert list(lines(page)) == ["Pakistan"]
-    slow = page.url
-    page.get_by_label("Period", exact=True).last.select_option("year")
-    expect(visit(slow).locator("#subtitle")).to_contain_text("daily")
-    expect(settle(page).locator("#subtitle")).to_contain_text("yearly")
-    expect(page.locator("#chart")).to_contain_text("Partly")
+def test_a_slow_fit_leaves_the_old_chart_and_never_replaces_a_newer_one(visit, tmp_path):
+    with (gate := Gate(tmp_path)).serving(DGM_HOME=tmp_path) as server:
+        fit, page = gate.hold("estimate", "period='quarter'"), visit(server.url + "?data=casia")
+        click(page, "Settings")
+        page.get_by_label("Period", exact=True).last.select_option("quarter")
+        expect(page.locator("#waiting")).to_contain_text("Fitting the model")
+        expect(page.locator("#chart")).to_have_css("opacity", "0.4")
+        assert list(lines(page)) == ["Pakistan"]
+        slow = page.url
+        page.get_by_label("Period", exact=True).last.select_option("year")
+        expect(page.locator("#subtitle")).to_contain_text("yearly")
+        fit.release()
+        expect(visit(slow).locator("#subtitle")).to_contain_text("quarterly")
+        expect(settle(page).locator("#subtitle")).to_contain_text("yearly")
+        expect(page.locator("#chart")).to_contain_text("Partly")
+        for opened in page.context.browser.contexts:  # before their server goes
+            opened.close()
 
 
 def test_scores_and_the_next_periods_ties(visit):

@@ -199,7 +199,8 @@ def test_a_killed_server_loses_no_upload_and_leaves_nothing_behind(visitor, gate
     wait_until(lambda: has_ended(fit.wait()))
     assert list(home.glob("work/*"))
     with serving("simulated", DGM_HOME=home) as server:
-        assert (visitor := Visitor(server.url)).page(link)["texts"]["title"].startswith("B: ")
+        visitor = Visitor(server.url)
+        assert visitor.page(link)["texts"]["title"].startswith("B: ")
         wait_until(lambda: not list(home.glob("work/*")))
         assert_right(visitor)
 

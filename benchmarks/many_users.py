@@ -32,7 +32,8 @@ def user(url, seed, deadline):
         start = time.perf_counter()
         try:
             page = visitor.page(f"?data={choose.choice(['casia', 'gulf'])}{actors}&{choose.choice(VIEWS)}")
-            errors += not page["shown"]["exact"]
+            if not page["shown"]["exact"]:
+                errors += 1
         except OSError:
             errors += 1
         waits.append(time.perf_counter() - start)
