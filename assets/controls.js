@@ -91,7 +91,6 @@ dgm.actions = dgm.actions ?? {};
     for (const link of all(".examples a")) mark(link, "aria-current", link.search === query);
     for (const tick of all("[data-toggle=smooth]")) tick.disabled = Boolean(whyNot.smooth);
     write("why-not-smooth", whyNot.smooth ?? "");
-    mark(document.querySelector("[data-value=forecasts]"), "title", whyNot.forecasts ?? "");
     mark(document.getElementById("open-full"), "href", dgm.linkWith({ embed: null }));
   };
 

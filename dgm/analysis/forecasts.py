@@ -1,122 +1,82 @@
-"""One-step forecasts of ties: the four forecasters' scores, and the next period's likeliest ties."""
+"""One-step forecasts of ties: running the five forecasters, to score them and to look ahead."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from scipy.special import expit
 
-from dgm.analysis import tables
+from dgm.analysis.adaptive_fit import by_role
 from dgm.analysis.estimates import Progress, graphs_of, no_progress, one_thread
 from dgm.analysis.filter_fit import filter_steps
-from dgm.arrays import Bools, Floats
-from dgm.errors import InputError, LimitError
+from dgm.analysis.outlook import RECENT, Outlook
+from dgm.analysis.scores import MODELS as MODELS
+from dgm.analysis.scores import WARM_UP as WARM_UP
+from dgm.analysis.scores import ScoreHistory, Scorer
+from dgm.analysis.scores import Scores as Scores
+from dgm.arrays import Floats, Ints
+from dgm.errors import InputError, Remedy
 from dgm.events.actors import Actors
 from dgm.events.table import Events
-from dgm.graphs import Graphs, tie_events
+from dgm.graphs import Graphs, check_size, tie_events
+from dgm.network.adaptive import forecast_each_period
 from dgm.network.baselines import run_smoothing
 from dgm.network.design import response
 from dgm.network.pair_smoothing import SmoothingForecaster
-from dgm.network.pairs import PairForecaster, PeriodEvents
-from dgm.network.score_bins import ScoreBins
+from dgm.network.pairs import PairForecaster, PairHistory, PeriodEvents
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
-MODELS = ("snapshots", "smoothing", "filter", "pairs")
-WARM_UP = 12  # periods that are learnt from but not scored
+# Past these, forecasts are made among the busiest actors.
 MAX_FORECAST_ACTORS = 2000
 MAX_WORK = 1_000_000_000  # periods × actors²
 
 
-def check_size(actors: int, periods: int) -> None:
-    most = min(MAX_FORECAST_ACTORS, int((MAX_WORK / periods) ** 0.5))
-    if actors > most:
-        raise LimitError(
-            f"pair forecasts handle up to {most:,} actors over {periods:,} periods, not {actors:,}"
-        )
-
-
-class Scores(NamedTuple):
-    overall: pl.DataFrame
-    by_period: pl.DataFrame
-    calibration: pl.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
-class Outlook:
-    """The period after the last."""
-
-    actors: Actors
-    timeline: Timeline
-    directed: bool
-    probability: Floats  # (actors, actors)
-    seen_before: Bools
-
-    def likeliest(self, top: int, involving: Sequence[int] = (), *, only_new: bool = False) -> pl.DataFrame:
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise InputError(f"top must be a whole number from 1, not {top!r}")
-        probability, seen = self.probability, self.seen_before
-        wanted = ~np.eye(len(seen), dtype=bool) & ~(seen & only_new)
-        if not self.directed:
-            wanted = np.triu(wanted)
-        if involving:
-            chosen = np.isin(np.arange(len(seen)), involving)
-            wanted &= chosen[:, None] | chosen
-        pairs = np.flatnonzero(wanted)
-        if top < len(pairs):
-            pairs = np.sort(pairs[np.argpartition(-probability.ravel()[pairs], top)[:top]])
-        pairs = pairs[np.argsort(-probability.ravel()[pairs], kind="stable")]
-        source, target = np.divmod(pairs, len(seen))
-        table = tables.pairs(self.actors, source, target).with_columns(
-            period=self.timeline.starts(np.full(len(pairs), self.timeline.count)),
-            probability=probability[source, target],
-            new=~seen[source, target],
-        )
-        return table.select("period", "source", "target", "probability", "new", "source_name", "target_name")
-
-
 class Forecast(NamedTuple):
-    period: int
-    log_odds: dict[str, Floats]  # by model, made from earlier periods only
-    y: Floats | None  # None for the period after the last
-    seen_before: Bools
+    """What was known at the end of a period, and what it says of the next one that is no gap."""
+
+    origin: int
+    effects: Floats  # (2, actors): they add up to the actor model's log-odds
+    coefficients: Floats  # of the pair forecaster
+    log_odds: dict[str, Floats]  # by model
+    period: int = -1
+    y: Floats | None = None  # None for the period after the last
 
 
-def one_step_forecasts(
-    events: Events, graphs: Graphs, settings: Settings, *, rivals: bool
-) -> Iterator[Forecast]:
-    """For each period but the first and the gaps, and then for the one after the last."""
-    check_size(graphs.actors, graphs.timeline.count)
-    degrees = graphs.degrees()
-    filtered = filter_steps(degrees, graphs.covered, settings)
-    snapshots = run_smoothing(degrees, graphs.covered, discount=0)
-    pairs, smoothing = PairForecaster(graphs.actors), SmoothingForecaster()
-    log_odds: dict[str, Floats] = {}
-    for period, (step, happened) in enumerate(
-        zip(filtered, _by_period(events, graphs, settings), strict=True)
-    ):
-        snapshot = next(snapshots) if rivals else None
-        if step.gap:
-            continue
-        ties = happened.totals(graphs.actors) > 0
-        if log_odds:
-            yield Forecast(period, log_odds, response(ties), pairs.ever)
-        pairs.observe(happened)
-        by_actors = step.known.log_odds()
-        log_odds = {"pairs": pairs.forecast(by_actors)}
-        if snapshot:
-            smoothing.observe(ties)
-            log_odds["snapshots"] = response(snapshot.update.belief.log_odds())
-            log_odds["smoothing"] = smoothing.forecast()
-            log_odds["filter"] = response(by_actors)
-    yield Forecast(graphs.timeline.count, log_odds, None, pairs.ever)
+class Trail(NamedTuple):
+    """Each `Forecast` in short: with the events, enough to make it again."""
+
+    origins: Ints
+    effects: Floats
+    coefficients: Floats
 
 
 class Forecasts(NamedTuple):
-    outlook: Outlook
-    scores: Scores | None  # None unless asked for, and there are periods to score
+    outlook: Outlook  # of the period after the last
+    history: ScoreHistory | None  # None unless asked for, and there are periods to score
+    settings: Settings
+    trail: Trail
+
+    @property
+    def scores(self) -> Scores | None:
+        return self.history.whole if self.history else None
+
+    def scores_within(self, window: slice) -> Scores | None:
+        """Pooled over the periods of `window`; None if none of them was scored."""
+        return self.history.within(window) if self.history else None
+
+    def outlook_from(self, events: Events, period: int) -> Outlook:
+        """The forecast that was made at the end of `period`. `events` are those that were forecast.
+
+        Nothing is fitted again, so this is quick.
+        """
+        last = self.outlook
+        _check_period(period, last.timeline)
+        if period == last.timeline.count - 1:
+            return last
+        return _outlook(events, self.settings, last.members, self.trail, period)
 
 
 def outlook(events: Events, settings: Settings, progress: Progress = no_progress) -> Outlook:
@@ -125,60 +85,151 @@ def outlook(events: Events, settings: Settings, progress: Progress = no_progress
 
 def score(events: Events, settings: Settings, progress: Progress = no_progress) -> Scores:
     """Pooled over every ordered pair of every period after the warm-up."""
-    if (periods := Timeline.spanning(*events.span, settings.period).count) <= WARM_UP:
-        raise InputError(too_few_periods(periods))
+    if (periods := _timeline(events, settings).count) <= WARM_UP:
+        raise InputError(
+            f"scores need more than {WARM_UP} periods, and there are {periods}",
+            Remedy(("period",), "choose a shorter {}"),
+        )
     scores = forecast(events, settings, progress).scores
     assert scores is not None
     return scores
 
 
-def too_few_periods(periods: int) -> str:
-    return (
-        f"period: scores need more than {WARM_UP} periods, and there are {periods}; choose a shorter period"
-    )
-
-
 def forecast(
-    events: Events, settings: Settings, progress: Progress = no_progress, *, scored: bool = True
+    events: Events,
+    settings: Settings,
+    progress: Progress = no_progress,
+    *,
+    scored: bool = True,
+    until: int | None = None,
 ) -> Forecasts:
-    graphs = graphs_of(events, settings)
-    pooled: dict[str, ScoreBins] = {}
-    rows = []
+    """Forecast every period in turn. With `until`, no event after that period is used."""
+    timeline = _timeline(events, settings)
+    check_size(2, timeline)  # however few actors are kept
+    if until is not None:
+        _check_period(until, timeline)
+        events = events.cut(timeline.index(events.time) <= until)
+        events = replace(events, span=(events.span[0], timeline.start(until)))
+        timeline = _timeline(events, settings)
+    members = _busiest(events, settings, min(MAX_FORECAST_ACTORS, math.isqrt(MAX_WORK // timeline.count)))
+    among = _among(events, members)
+    scorer, kept = Scorer(), []
     with one_thread():
-        for step in one_step_forecasts(events, graphs, settings, rivals=scored):
-            progress(step.period / graphs.timeline.count)
-            if not scored or step.period < WARM_UP or step.y is None:
-                continue
-            for model in MODELS:
-                bins = ScoreBins.of(step.log_odds[model], step.y)
-                rows.append((step.period, model, bins.log_loss, bins.average_precision))
-                pooled[model] = pooled[model].plus(bins) if model in pooled else bins
-    probability = np.zeros((graphs.actors, graphs.actors))
-    probability[~np.eye(graphs.actors, dtype=bool)] = expit(step.log_odds["pairs"])
-    ahead = Outlook(events.actors, graphs.timeline, events.origin.directed, probability, step.seen_before)
-    return Forecasts(ahead, _scores(pooled, rows, graphs.timeline) if rows else None)
+        for step in one_step_forecasts(among, graphs_of(among, settings), settings, rivals=scored):
+            progress(step.period / timeline.count)
+            kept.append((step.origin, step.effects, step.coefficients))
+            if scored and step.period >= WARM_UP and step.y is not None:
+                scorer.add(step.period, step.log_odds, step.y)
+    trail = Trail(*map(np.array, zip(*kept, strict=True)))
+    ahead = _outlook(events, settings, members, trail, timeline.count - 1)
+    return Forecasts(ahead, scorer.history(timeline, ahead.among), settings, trail)
 
 
-def _scores(
-    pooled: dict[str, ScoreBins], rows: list[tuple[int, str, float, float]], timeline: Timeline
-) -> Scores:
-    columns = ["model", "log_loss", "average_precision"]
-    by_period = pl.DataFrame(rows, ["period", *columns], orient="row")
-    calibrations = [pl.DataFrame({"model": model} | bins.calibration()) for model, bins in pooled.items()]
-    return Scores(
-        pl.DataFrame(
-            [(m, t.log_loss, t.average_precision) for m, t in pooled.items()], columns, orient="row"
-        ),
-        by_period.with_columns(period=timeline.starts(by_period["period"].to_numpy())),
-        pl.concat(calibrations).cast({"pairs": pl.Int64}),
+def one_step_forecasts(
+    events: Events, graphs: Graphs, settings: Settings, *, rivals: bool
+) -> Iterator[Forecast]:
+    """For each period but the first and the gaps, and then for the one after the last."""
+    degrees, covered = graphs.degrees(), graphs.covered
+    runs = forecast_each_period(by_role(degrees, events.origin.directed), covered)
+    snapshots = run_smoothing(degrees, covered, discount=0)
+    pairs, smoothing = PairForecaster(graphs.actors), SmoothingForecaster()
+    periods = zip(filter_steps(degrees, covered, settings), runs, _by_period(events, settings), strict=True)
+    made = None
+    for period, (step, run, happened) in enumerate(periods):
+        snapshot = next(snapshots) if rivals else None
+        if step.gap:
+            continue
+        ties = happened.graph(graphs.actors)
+        if made:
+            yield made._replace(period=period, y=response(ties))
+        pairs.observe(happened)
+        adaptive = run.forecast()
+        effects = step.known.effects() if _asks_for_the_filter(settings) else adaptive.effects()
+        log_odds = {"pairs": pairs.forecast(effects)}
+        if snapshot:
+            smoothing.observe(ties)
+            log_odds["snapshots"] = response(np.add.outer(*snapshot.known.effects()))
+            log_odds["smoothing"] = smoothing.forecast()
+            log_odds["filter"] = response(np.add.outer(*step.known.effects()))
+            log_odds["adaptive"] = response(adaptive.log_odds())
+        made = Forecast(period, effects, pairs.coefficients, log_odds)
+    assert made is not None  # the first period is never a gap
+    yield made._replace(period=graphs.timeline.count)
+
+
+def _asks_for_the_filter(settings: Settings) -> bool:
+    """Pairs build on the adaptive method, which forecasts better, unless the filter has been tuned."""
+    tuning = ("discount", "threshold", "restart")
+    return any(getattr(settings, name) != getattr(Settings, name) for name in tuning)
+
+
+def _outlook(events: Events, settings: Settings, members: Ints, trail: Trail, origin: int) -> Outlook:
+    """From the end of the period `origin`."""
+    size, origins = len(members), trail.origins
+    origins = origins[origins <= origin].tolist()
+    by_period = list(_by_period(_among(events, members), settings))
+    past = [by_period[period] for period in origins]
+    history, latest = PairHistory(size), len(past) - 1
+    history.add(past)
+    with one_thread():
+        log_odds = history.log_odds(trail.effects[latest], trail.coefficients[latest])
+    recent = past[-RECENT:]
+    recently = np.bincount(np.concatenate([period.ties(size) for period in recent]), minlength=size**2)
+    probability = expit(log_odds)
+    np.fill_diagonal(probability, 0)
+    return Outlook(
+        actors=events.actors,
+        timeline=_timeline(events, settings),
+        directed=events.origin.directed,
+        period=origin + 1,
+        members=members,
+        probability=probability,
+        seen_before=history.ever,
+        recently=recently.astype(np.uint8).reshape(size, size),
+        recent_periods=len(recent),
     )
 
 
-def _by_period(events: Events, graphs: Graphs, settings: Settings) -> Iterator[PeriodEvents]:
-    timeline, ties = graphs.timeline, tie_events(events, settings.types)
+def _timeline(events: Events, settings: Settings) -> Timeline:
+    return Timeline.spanning(*events.span, settings.period)
+
+
+def _check_period(period: int, timeline: Timeline) -> None:
+    if not 0 <= period < timeline.count:
+        raise InputError(f"the period to forecast from must be 0 to {timeline.count - 1}, not {period}")
+
+
+def _busiest(events: Events, settings: Settings, most: int) -> Ints:
+    """In the order of their codes: the `most` actors with most events that make ties."""
+    actors = len(events.actors)
+    if actors <= most:
+        return np.arange(actors)
+    ties = tie_events(events, settings.types)
+    counts = np.bincount(ties.source, ties.weight, actors) + np.bincount(ties.target, ties.weight, actors)
+    return np.sort(np.argsort(-counts, kind="stable")[:most])
+
+
+def _among(events: Events, members: Ints) -> Events:
+    """With only these actors. Others' events become self-loops: no tie, but their period is still covered."""
+    everyone = events.actors
+    if len(members) == len(everyone):
+        return events
+    position = np.full(len(everyone), -1, dtype=np.int32)
+    position[members] = np.arange(len(members))
+    source, target = position[events.source], position[events.target]
+    outside = (source < 0) | (target < 0)
+    source[outside] = target[outside] = 0
+    codes = [everyone.codes[member] for member in members]
+    actors = Actors(codes=codes, names=codes, aliases={}, events=everyone.events[members])
+    return replace(events, source=source, target=target, actors=actors)
+
+
+def _by_period(events: Events, settings: Settings) -> Iterator[PeriodEvents]:
+    timeline, ties = _timeline(events, settings), tie_events(events, settings.types)
     time, source, target = ties.time, ties.source, ties.target
+    weight = np.ones(len(ties)) if ties.weight is None else ties.weight.astype(float)
     order = np.lexsort((target, source, time))  # sums then come out the same, whatever the rows' order
     edges = timeline.starts(np.arange(timeline.count + 1))
     for period, rows in enumerate(np.split(order, np.searchsorted(time[order], edges[1:-1]))):
         start, end = edges[period : period + 2]
-        yield PeriodEvents(source[rows], target[rows], (end - time[rows]) / (end - start))
+        yield PeriodEvents(source[rows], target[rows], (end - time[rows]) / (end - start), weight[rows])

@@ -1,4 +1,4 @@
-"""The four forecasters: their scores over time, beside their calibration."""
+"""The five forecasters: their scores over time, beside their calibration."""
 
 import math
 
@@ -11,7 +11,13 @@ from dgm.figures.style import Canvas, Figure, Spec
 from dgm.figures.time_axis import TimeAxis
 from dgm.timeline import Timeline
 
-MODEL_COLOURS = {"snapshots": "slate", "smoothing": "orange", "filter": "blue", "pairs": "teal"}
+MODEL_COLOURS = {
+    "snapshots": "slate",
+    "smoothing": "orange",
+    "filter": "blue",
+    "adaptive": "purple",
+    "pairs": "teal",
+}
 RUNNING = 12  # periods in the running mean
 _FEWEST_TIES = 5  # expected or seen; a calibration point with fewer is noise
 

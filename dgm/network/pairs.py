@@ -3,32 +3,43 @@
 Its covariates and settings were chosen on CASIA and the Gulf series alone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dgm.arrays import Floats, Ints
+from dgm.arrays import Bools, Floats, Ints
 from dgm.models import DGLM, Binomial
 from dgm.network.design import response
 
 _DISCOUNT = 0.97
 _PRIOR_PRECISION = 1 / 0.5**2
 _COVARIATES = 20
+_FRESH, _FAST, _MEDIUM, _SLOW = 0.1, 0.5, 0.85, 0.97  # what a sum keeps from one period to the next
 
 
 class PeriodEvents(NamedTuple):
     source: Ints
     target: Ints
     age: Floats  # in periods, at the period's end
+    weight: Floats  # how many events the row stands for
 
-    def totals(self, actors: int, weights: Floats | None = None) -> Floats:
-        pairs = self.source.astype(np.intp) * actors + self.target
-        return np.bincount(pairs, weights, actors**2).reshape(actors, actors).astype(float)
+    def pairs(self, actors: int) -> Ints:
+        """Each row's place in a flattened (actors, actors) matrix."""
+        return self.source.astype(np.intp) * actors + self.target
+
+    def ties(self, actors: int) -> Ints:
+        """`pairs`, each once."""
+        return np.unique(self.pairs(actors))
+
+    def graph(self, actors: int) -> Bools:
+        graph = np.zeros((actors, actors), dtype=bool)
+        graph[self.source, self.target] = True
+        return graph
 
 
 class PairForecaster:
-    """Call `forecast` and `observe` in turn. Forecasts are log-odds in the order of `response`."""
+    """Call `observe` and `forecast` in turn. Forecasts are log-odds in the order of `response`."""
 
     def __init__(self, actors: int) -> None:
         trust_the_actor_model = np.eye(_COVARIATES)[1]
@@ -41,32 +52,60 @@ class PairForecaster:
         )
         self._belief = self._model.prior
         self._design: Floats | None = None
-        self._actors = actors
-        self.ever = np.zeros((actors, actors), dtype=bool)
-        # Decaying sums: of ties at three speeds, of events, and of the very latest events.
-        self._fast, self._medium, self._slow, self._counts, self._fresh = np.zeros((5, actors, actors))
+        self._actors, self._history = actors, PairHistory(actors)
 
-    def forecast(self, actor_log_odds: Floats) -> Floats:
+    @property
+    def coefficients(self) -> Floats:
+        return self._belief.mean
+
+    def forecast(self, effects: Floats) -> Floats:
+        """A sender's and a receiver's `effects` (2, actors) add up to the actor model's log-odds."""
         if self._design is None:
             self._design = np.empty((self._actors * (self._actors - 1), _COVARIATES), order="F")
-        for column, covariate in zip(self._design.T, self._covariates(actor_log_odds), strict=True):
+        for column, covariate in zip(self._design.T, self._history.covariates(effects), strict=True):
             column[:] = response(covariate) if np.ndim(covariate) else covariate
         self._belief = self._model.predict(self._belief)
         return self._design @ self._belief.mean
 
     def observe(self, events: PeriodEvents) -> None:
-        counts = events.totals(self._actors)
-        ties = counts > 0
         if self._design is not None:
-            self._belief = self._model.update(self._belief, self._design, response(ties))
-        self.ever |= ties
-        self._fast = 0.5 * self._fast + ties
-        self._medium = 0.85 * self._medium + ties
-        self._slow = 0.97 * self._slow + ties
-        self._counts = 0.85 * self._counts + counts
-        self._fresh = 0.1 * self._fresh + events.totals(self._actors, 0.1**events.age)
+            self._belief = self._model.update(
+                self._belief, self._design, response(events.graph(self._actors))
+            )
+        self._history.add([events])
 
-    def _covariates(self, log_odds: Floats) -> Iterator[Floats]:
+
+class PairHistory:
+    """What has passed between each pair, and the covariates that follow from it."""
+
+    def __init__(self, actors: int) -> None:
+        self.ever = np.zeros((actors, actors), dtype=bool)
+        # Decaying sums: of ties at three speeds, of events, and of the very latest events.
+        self._fast, self._medium, self._slow, self._counts, self._fresh = np.zeros((5, actors, actors))
+
+    def add(self, periods: Sequence[PeriodEvents]) -> None:
+        """The next `periods`. Many at once cost little more than one."""
+        actors, count = len(self.ever), len(periods)
+        of_ties = (self._fast, _FAST), (self._medium, _MEDIUM), (self._slow, _SLOW)
+        for sums, decay in (*of_ties, (self._counts, _MEDIUM), (self._fresh, _FRESH)):
+            sums *= decay**count
+        for ago, events in enumerate(reversed(periods)):
+            pairs, ties = events.pairs(actors), events.ties(actors)
+            self.ever.flat[ties] = True
+            for sums, decay in of_ties:
+                sums.flat[ties] += decay**ago
+            np.add.at(self._counts.ravel(), pairs, events.weight * _MEDIUM**ago)
+            np.add.at(self._fresh.ravel(), pairs, events.weight * _FRESH ** (events.age + ago))
+
+    def log_odds(self, effects: Floats, coefficients: Floats) -> Floats:
+        """(actors, actors): what a `PairForecaster` with this history and these `coefficients` forecasts."""
+        log_odds = np.zeros(self.ever.shape)
+        for coefficient, covariate in zip(coefficients, self.covariates(effects), strict=True):
+            log_odds += coefficient * covariate
+        return log_odds
+
+    def covariates(self, effects: Floats) -> Iterator[Floats]:
+        log_odds = np.add.outer(effects[0], effects[1])
         fast, medium, slow, counts, fresh = (
             sums + sums.T for sums in (self._fast, self._medium, self._slow, self._counts, self._fresh)
         )

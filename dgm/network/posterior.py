@@ -33,17 +33,15 @@ class GraphBelief(NamedTuple):
     def moments(self, state: Floats) -> Moments:
         return self.information.weights.moments(state, self.groups.sizes)
 
+    def effects(self) -> Floats:
+        """(2, actors), at the mean: a sender's and a receiver's add up to the log-odds of their tie."""
+        return self.mean.take(self.groups.of_actor, axis=1)
+
     def probability(self, source: Ints, target: Ints) -> Floats:
         """Of a tie from each `source` to its `target`, at the mean."""
-        sender, receiver = self.mean.take(self.groups.of_actor, axis=1)
+        sender, receiver = self.effects()
         probability: Floats = expit(sender[source] + receiver[target])
         return probability
-
-    def log_odds(self) -> Floats:
-        """(actors, actors), at the mean."""
-        sender, receiver = self.mean.take(self.groups.of_actor, axis=1)
-        log_odds: Floats = sender[:, None] + receiver
-        return log_odds
 
 
 class Posterior:

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from dgm.arrays import Floats
+from dgm.arrays import Array, Floats
 
 _REACH = 20  # log-odds beyond ± this share the outermost bins
 _BINS_PER_UNIT = 200
 _BINS = 2 * _REACH * _BINS_PER_UNIT
+# A packed copy joins the bins of unlikely pairs, which are many and hardly bear on average precision.
+_JOINED, _JOINED_BELOW = 10, (_REACH - 3) * _BINS_PER_UNIT
+_PACKED = np.dtype([("bin", "u2"), ("pairs", "u4"), ("ties", "u4")])
 _CALIBRATION_EDGES = np.array([0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1])
 
 
@@ -25,6 +28,25 @@ class ScoreBins(NamedTuple):
         return cls(
             loss, np.bincount(bins, minlength=_BINS).astype(float), np.bincount(bins, y, _BINS).astype(float)
         )
+
+    def packed(self) -> Array:
+        """The bins in use, in few bytes."""
+        pairs, ties = counts = np.array([self.pairs, self.ties])
+        joined = counts[:, :_JOINED_BELOW].reshape(2, -1, _JOINED).sum(axis=2)
+        counts[:, :_JOINED_BELOW] = 0
+        counts[:, _JOINED // 2 : _JOINED_BELOW : _JOINED] = joined
+        used = np.flatnonzero(pairs)
+        packed = np.empty(len(used), _PACKED)
+        packed["bin"], packed["pairs"], packed["ties"] = used, pairs[used], ties[used]
+        return packed
+
+    @classmethod
+    def unpacked(cls, loss: float, packed: Array) -> "ScoreBins":
+        """Pools any number of `packed` copies, joined end to end, whose losses add up to `loss`."""
+        pairs, ties = (
+            np.bincount(packed["bin"], packed[name], _BINS).astype(float) for name in ("pairs", "ties")
+        )
+        return cls(loss, pairs, ties)
 
     def plus(self, other: "ScoreBins") -> "ScoreBins":
         return ScoreBins(self.loss + other.loss, self.pairs + other.pairs, self.ties + other.ties)

@@ -47,6 +47,11 @@ class TieForecast:
         log_odds: Floats = np.log(probability / (1 - probability))
         return log_odds
 
+    def effects(self) -> Floats:
+        """(2, actors): a sender's and a receiver's add up to about the log-odds, where ties are rare."""
+        effects: Floats = np.log(self.partners / np.sqrt(self.partners[0].sum()))
+        return effects
+
     def log_loss(self, of_ties: Floats) -> float:
         """For each ordered pair, given the `probability` of the ties that came."""
         actors = len(self._senders)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from dgm import phrasing
-from dgm.analysis import forecasts
 from dgm.errors import LimitError
 from dgm.figures import titles
 from dgm.figures.export import Chart
@@ -47,7 +46,6 @@ def of(scene: Scene, chart: Chart) -> dict[str, Any]:
         },
         "whyNot": {
             "smooth": _past_limit(hindsight.check_size, scene),
-            "forecasts": _past_limit(forecasts.check_size, scene),
         },
         "flags": {
             "zoomed": bool(zoom) and not TABS[view.tab].has_slider,

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from dgm import phrasing
-from dgm.analysis.forecasts import WARM_UP, Forecasts, Scores, check_size
+from dgm.analysis.forecasts import WARM_UP, Forecasts, Scores
 from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.scores import RUNNING, scores_figure
@@ -22,13 +22,13 @@ _MODELS = {
     "snapshots": "the last period alone",
     "smoothing": "each pair’s own recent ties",
     "filter": "the actors’ paths",
+    "adaptive": "the actors’ paths, at a learnt pace",
     "pairs": "the paths and the pair’s history",
 }
 _TIES = {"all": "All", "chosen": "Chosen actors", "new": "Never seen"}
 
 
 def _forecasts(scene: Scene) -> Forecasts:
-    check_size(len(scene.estimates.actors), scene.estimates.timeline.count)
     return scene.backend.forecasts(scene.source, scene.estimates.settings)
 
 
