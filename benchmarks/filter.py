@@ -59,7 +59,8 @@ def real_series():
         sender - np.log(np.exp(sender).mean()), fitted.by_period[-1]["effect"][:, 0], atol=1e-3
     )
     rivals = {"dgm": lambda: dgm.fit(events), "the textbook filter": lambda: textbook_filter(graphs)}
-    times = race(rivals | {"`dgm.score`, all four forecasters": lambda: dgm.score(events)}, rounds=5)
+    rivals["`method=adaptive`, learning included"] = lambda: dgm.fit(events, method="adaptive")
+    times = race(rivals | {"`dgm.score`, all five forecasters": lambda: dgm.score(events)}, rounds=5)
     others = {
         "glum": lambda: with_glum(graphs, fitted.totals["started"]),
         "scikit-learn": lambda: with_scikit_learn(graphs),
@@ -88,6 +89,29 @@ def large_networks():
     print_table(["actors, 5 ties each", "a period", "speed against the textbook's 1,000"], rows)
 
 
+def whole_large_fit(**settings):
+    """Processor time, and the peak memory from when the events are in memory, events included."""
+    setup = """
+from pathlib import Path
+from dgm.analysis.estimates import estimate
+from dgm.events.simulated import simulate
+from dgm.settings import Settings
+events = simulate(100_000, 120, ties=5, breaks=()).rows.to_events()
+Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
+"""
+    work = "used = time.process_time(); estimate(events, Settings(**settings)); result = time.process_time() - used"
+    run = in_a_process(setup, work, settings=settings)
+    return duration(run.result), f"{run.megabytes / 1024:.2f} GiB"
+
+
+def adaptive_at_scale():
+    rows = [
+        ("the filter", *whole_large_fit(method="filter")),
+        ("adaptive, with hindsight", *whole_large_fit(method="adaptive", smooth=True)),
+    ]
+    print_table(["100,000 actors × 120 periods", "time", "peak memory"], rows)
+
+
 def threading():
     def fits(copies, **environment):
         setup = (
@@ -107,4 +131,5 @@ def main():
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         real_series()
         large_networks()
+    adaptive_at_scale()
     threading()

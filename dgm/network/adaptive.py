@@ -14,7 +14,8 @@ from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.models.grid import Grid
 from dgm.models.tracker import Likelihoods, Pace, Tracker, learn_pace
 from dgm.network.filter import GAP_TIES, backend_for
-from dgm.network.mean_field import Observed, levels_up_to, match_density, observe, reachable
+from dgm.network.levels import levels_up_to, match_density, reachable
+from dgm.network.mean_field import Observed, observe
 from dgm.network.precision import EFFECT_PRECISION
 from dgm.network.tie_forecast import TieForecast
 
@@ -48,28 +49,24 @@ class Run:
         self.levels = levels_up_to(top)
         self.tracker = Tracker(self.levels.grid, pace, np.float32)
         self.start = self.levels.grid.normal(0, EFFECT_PRECISION**-0.5).astype(np.float32)
-        self.beliefs: Array = np.broadcast_to(self.start, (*shape, len(self.start)))  # about x
+        self.beliefs: Array = np.tile(self.start, (*shape, 1))  # about x
         self.usual_ties = 0.0  # their running mean
         self.has_begun = False  # until there is a tie, each period starts afresh
         self._seen: list[Likelihoods] = []  # from the first tie on
         self._activity = np.zeros(shape[1])
         self._density = 0.0
-        self._ahead: tuple[Array, Array] | None = None
+        self._predicted: Array | None = self.beliefs
 
-    def ahead(self) -> tuple[Array, Array]:
-        """Beliefs (roles, actors, cells) about the next period's x, and about its z."""
-        if self._ahead is None:
-            if self.has_begun:
-                level = self.tracker.predict(self.beliefs)
-            else:
-                level = np.broadcast_to(self.start, self.beliefs.shape)
-            self._ahead = level, self.tracker.about_z(level)
-        return self._ahead
+    def predicted(self) -> Array:
+        """Beliefs (roles, actors, cells) about the next period's x."""
+        if self._predicted is None:
+            self._predicted = self.tracker.predict(self.beliefs)
+        return self._predicted
 
     def forecast(self) -> TieForecast:
         """Of the next period, with as many ties as have been usual."""
         ties = reachable(self.usual_ties, len(self._activity))
-        return TieForecast(self.levels, self.ahead()[1], ties, self._density)
+        return TieForecast(self.tracker, self.levels, self.predicted(), ties, self._density)
 
     def is_gap(self, has_events: bool) -> bool:
         """Whether the next period is a gap in coverage: without any event, where many ties are usual."""
@@ -77,10 +74,9 @@ class Run:
 
     def step(self, degrees: Ints, has_events: bool) -> Observed | None:
         """Take in the next period, with its `degrees` (roles, actors). A gap gives None."""
-        level, forecast = self.ahead()
-        self._ahead = None
+        level = self.predicted()
         if self.is_gap(has_events):
-            self.beliefs = level
+            self.beliefs, self._predicted = level, None
             nothing = np.ones((1, len(self.start)), np.float32)
             self._seen.append(Likelihoods(nothing, np.zeros((1, degrees.size), np.int32)))
             return None
@@ -88,8 +84,7 @@ class Run:
         self._activity += _LATEST_WEIGHT * (degrees.sum(axis=0) - self._activity)
         busiest = np.argsort(-self._activity, kind="stable")
         rounds = ROUNDS if self.has_begun else FIRST_ROUNDS
-        observed = observe(self.levels, forecast, degrees, busiest, self._density, rounds)
-        del forecast
+        observed = observe(self.tracker, self.levels.of_cells, level, degrees, busiest, self._density, rounds)
         rows, (which,) = observed.likelihoods
         updated = self.tracker.update(level.reshape(degrees.size, -1), rows, which)
         self.beliefs, self._density = updated.beliefs.reshape(level.shape), observed.density.value
@@ -101,6 +96,7 @@ class Run:
             self.usual_ties, self.has_begun = ties, ties > 0
         if self.has_begun:
             self._seen.append(observed.likelihoods)
+            self._predicted = None
         return observed
 
     @property

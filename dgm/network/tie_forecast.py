@@ -3,9 +3,10 @@
 import numpy as np
 
 from dgm.arrays import Array, Floats, Ints
-from dgm.network.mean_field import Levels
+from dgm.models.tracker import Tracker
+from dgm.network.levels import Levels
 
-_SUREST = 1 - 1e-6  # single precision cannot tell more from 1
+_RAREST, _SUREST = 1e-20, 1 - 1e-6  # so that rounding in single precision never gives 0 or 1
 _SMALL = 0.03  # below this, p + p²/2 is −log(1 − p) to three parts in 10,000
 _PAIRS_AT_ONCE = 2**16
 _TIES_AT_ONCE = 1024  # so that their beliefs stay in the processor's cache
@@ -14,22 +15,29 @@ _TIES_AT_ONCE = 1024  # so that their beliefs stay in the processor's cache
 class TieForecast:
     """p[i, j] = senders[i]·P·receivers[j], where P is expit(z + z' + γ) and γ makes Σp equal `ties`.
 
-    `beliefs` (roles, actors, cells) are about z, and `guess` is where the search for γ begins.
+    `predicted` (roles, actors, cells) is about x, and `guess` is where the search for γ begins. The beliefs
+    about z are moved onto a few nodes, which makes every product several times quicker.
     """
 
-    def __init__(self, levels: Levels, beliefs: Array, ties: float, guess: float) -> None:
+    def __init__(self, tracker: Tracker, levels: Levels, predicted: Array, ties: float, guess: float) -> None:
+        self._interpolation = levels.interpolation
+        beliefs = predicted @ (tracker.emission @ levels.interpolation).astype(predicted.dtype)
         senders, self._receivers = beliefs[0], beliefs[-1]
         pooled = (np.ones(len(senders), beliefs.dtype) @ beliefs).astype(float)
-        pairs = np.maximum(np.outer(pooled[0], pooled[-1]) - senders.T @ self._receivers, 0)
-        self.density = levels.density_for(ties, pairs, guess).value
-        probability = levels.probability(self.density)
+        pairs = np.outer(pooled[0], pooled[-1]) - senders.T @ self._receivers
+        probability = levels.of_nodes.probability(levels.of_nodes.density_for(ties, pairs, guess).value)
         self._senders = senders @ probability.astype(beliefs.dtype)
         self._own_pair = np.vecdot(self._senders, self._receivers)
-        self.curves: Floats = pooled[[-1, 0]] @ probability  # (2, cells): Σp over all j, at each own z
-        sent, received = self.curves.astype(beliefs.dtype)
+        self._curves = pooled[[-1, 0]] @ probability
+        sent, received = self._curves.astype(beliefs.dtype)
         everyone = np.array([senders @ sent, self._receivers @ received], dtype=float)
         # (2, actors). Rounding must not leave a silent actor with a negative expectation.
         self.partners: Floats = np.maximum(everyone - self._own_pair, 1e-14)
+
+    def partners_at_each_level(self) -> Floats:
+        """(2, cells): Σp over everyone, for a sender and for a receiver whose z is known."""
+        partners: Floats = self._curves @ self._interpolation.T
+        return partners
 
     def probability(self, source: Ints, target: Ints) -> Floats:
         """Of a tie from each `source` to its `target`."""
@@ -39,11 +47,11 @@ class TieForecast:
             probability[part] = np.vecdot(
                 self._senders.take(source[part], axis=0), self._receivers.take(target[part], axis=0)
             )
-        return np.minimum(probability, _SUREST)
+        return np.clip(probability, _RAREST, _SUREST)
 
     def log_odds(self) -> Floats:
         """(actors, actors)"""
-        probability = np.minimum(self._senders @ self._receivers.T, _SUREST, dtype=float)
+        probability = np.clip(self._senders @ self._receivers.T, _RAREST, _SUREST, dtype=float)
         log_odds: Floats = np.log(probability / (1 - probability))
         return log_odds
 

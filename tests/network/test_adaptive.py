@@ -11,7 +11,7 @@ from dgm.analysis.estimates import estimate, forecast_probability
 from dgm.events.simulated import simulate
 from dgm.models import tracker
 from dgm.network import adaptive, tie_forecast
-from dgm.network.mean_field import levels_up_to
+from dgm.network.levels import levels_up_to
 from dgm.settings import Settings
 from tests.network.obvious_adaptive import obvious_adaptive
 from tests.support import SHARED, events_of, random_graphs, require
