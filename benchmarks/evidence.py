@@ -50,7 +50,7 @@ def inside(seen, partners, weights):
 
 
 def filter_forecasts(fit, period):
-    """Its log loss, and whether each busy sender was inside: a normal effect, and a Poisson count given that."""
+    """Its log loss, and whether each busy sender was inside a normal effect's Poisson counts."""
     cells, before = fit.by_period[period], fit.by_period[period - 1]
     busy, deviates = cells["predicted"][:, 0] >= BUSY, norm.ppf(np.linspace(0.0025, 0.9975, 200))
     others = len(cells) - 1
@@ -67,6 +67,10 @@ def adaptive_forecasts(run, ties, seen):
     return forecast.log_loss(forecast.probability(*ties)), covered
 
 
+def share_of(hits):
+    return f"{hits.mean():.0%} of {len(hits):,}" if len(hits) else "none is busy"
+
+
 def two_methods(name):
     """From the degrees alone, so at any size, and with no look ahead."""
     if name in SAMPLES:
@@ -81,10 +85,7 @@ def two_methods(name):
             found.append((*filter_forecasts(fit, t), *adaptive_forecasts(run, graphs.ties(t), degrees[t])))
     filter_loss, filter_inside, adaptive_loss, adaptive_inside = zip(*found, strict=True)
     losses = (f"{np.mean(loss):.4g}" for loss in (filter_loss, adaptive_loss))
-    shares = (
-        f"{hits.mean():.0%} of {len(hits):,}"
-        for hits in map(np.concatenate, (filter_inside, adaptive_inside))
-    )
+    shares = (share_of(hits) for hits in map(np.concatenate, (filter_inside, adaptive_inside)))
     pace = estimate(events, Settings(period=period, method="adaptive")).pace
     return name, *losses, *shares, ", ".join(f"{value:g}" for value in pace)
 

@@ -99,7 +99,11 @@ from dgm.settings import Settings
 events = simulate(100_000, 120, ties=5, breaks=()).rows.to_events()
 Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
 """
-    work = "used = time.process_time(); estimate(events, Settings(**settings)); result = time.process_time() - used"
+    work = """
+used = time.process_time()
+estimate(events, Settings(**settings))
+result = time.process_time() - used
+"""
     run = in_a_process(setup, work, settings=settings)
     return duration(run.result), f"{run.megabytes / 1024:.2f} GiB"
 
