@@ -1,4 +1,4 @@
-"""Short names for the array types used throughout."""
+"""Short names for the array types used throughout, and what NumPy lacks."""
 
 from typing import Any, TypeAlias
 
@@ -9,3 +9,10 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
+
+
+def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """All of starts[i]:stops[i] end to end, as the i of each position and the position itself."""
+    lengths = stops - starts
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    return owner, np.arange(len(owner)) + (stops - np.cumsum(lengths))[owner]

@@ -80,12 +80,34 @@ def tie_events(events: Events, types: Sequence[str]) -> Events:
 
 def pack(first: Ints, *digits: tuple[Ints, int]) -> Ints:
     """Rows as one sorted integer each, which groups and orders them far faster than sorting rows."""
+    keys = _packed(first, *digits)
+    keys.sort()
+    return keys
+
+
+def pack_weighted(weight: Ints | None, first: Ints, *digits: tuple[Ints, int]) -> tuple[Ints, Ints | None]:
+    """As `pack`, with the rows' weights, if they have any, in the same order."""
+    if weight is None:
+        return pack(first, *digits), None
+    keys = _packed(first, *digits)
+    order = np.argsort(keys)
+    return keys[order], weight[order]
+
+
+def _packed(first: Ints, *digits: tuple[Ints, int]) -> Ints:
     keys = first.astype(np.int64)
     for values, base in digits:
         keys *= base
         keys += values
-    keys.sort()
     return keys
+
+
+def tally(keys: Ints, weight: Ints | None) -> tuple[Ints, Ints]:
+    """The distinct values of the sorted `keys`, and how many events each has."""
+    starts = np.flatnonzero(begins_run(keys))
+    if weight is None:
+        return keys[starts], np.diff(starts, append=len(keys))
+    return keys[starts], np.add.reduceat(weight, starts, dtype=np.int64)
 
 
 def begins_run(values: Array) -> Bools:

@@ -4,50 +4,108 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dgm.analysis.estimates import graphs_of, one_thread
-from dgm.arrays import Floats, Ints
+from dgm.analysis.estimates import one_thread
+from dgm.analysis.history import TieCounts
+from dgm.analysis.stances import Stance, stances_of
+from dgm.arrays import Array, Floats, Ints
+from dgm.errors import InputError
 from dgm.events.table import Events
-from dgm.graphs import begins_run, pack
+from dgm.graphs import begins_run, check_size, pack, pack_weighted, tally, tie_events
 from dgm.network.filter import start
 from dgm.network.report import report
 from dgm.settings import Settings
+from dgm.timeline import Timeline
 
 MAX_NODES = 150
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_CELL = np.dtype([("source", "i2"), ("target", "i2"), ("period", "i4"), ("stance", "i1"), ("events", "i8")])
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkMap:
-    members: Ints  # the most active actors, busiest first
+    members: Ints  # the actors with most events, busiest first
     positions: Floats  # (members, 2), within the unit circle
     periods_tied: Ints  # (members, members)
     effects: Floats  # (members, 2): p* fitted to all events at once
+    all_ties: TieCounts
+    cells: Array  # of _CELL: the events among members, in order of period
+    bounds: Ints  # (periods + 1,): where each period's cells begin
 
     def among_members(self, source: Ints, target: Ints, actors: int) -> tuple[Ints, Ints]:
-        return _among(self.members, source, target, actors)
+        source, target = (_places(self.members, actors)[side] for side in (source, target))
+        both = (source >= 0) & (target >= 0)
+        return source[both], target[both]
+
+    def ties(self, period: int | None = None) -> TieCounts:
+        """The ties among members, as positions in `members`, in one `period` or in all; busiest first.
+
+        Undirected ones come both ways.
+        """
+        if period is None:
+            return TieCounts(*(column[:] for column in self.all_ties))
+        return _busiest_first(self.cells[slice(*self.bounds[period : period + 2])])
 
 
 def network_map(events: Events, settings: Settings) -> NetworkMap:
-    graphs = graphs_of(events, settings)
-    activity = sum(np.bincount(side, minlength=graphs.actors) for side in (graphs.source, graphs.target))
+    """It needs no index: all events are sorted once, and only those among members are dated and classed."""
+    actors, timeline = len(events.actors), Timeline.spanning(*events.span, settings.period)
+    if actors < 2:
+        raise InputError("a network needs at least two actors, and these events have only one")
+    check_size(actors, timeline)
+    rows = tie_events(events, settings.types)
+    activity = sum(np.bincount(side, rows.weight, actors) for side in (rows.source, rows.target))
     members = np.argsort(-activity, kind="stable")[:MAX_NODES]
-    periods_tied = np.zeros((len(members), len(members)), dtype=np.int32)
-    np.add.at(periods_tied, _among(members, graphs.source, graphs.target, graphs.actors), 1)
-
-    pairs = pack(graphs.source, (graphs.target, graphs.actors))
-    sides = np.divmod(pairs[begins_run(pairs)], graphs.actors)
+    cells = _cells_among(members, rows, timeline)
+    ties = cells["source"].astype(int) * len(members) + cells["target"]
+    ties = ties[begins_run(cells["period"]) | begins_run(ties)]
+    periods_tied = np.bincount(ties, minlength=len(members) ** 2).astype(np.int32).reshape(len(members), -1)
+    bounds = np.searchsorted(cells["period"], np.arange(timeline.count + 1))
     with one_thread():
-        static = start(np.array([np.bincount(side, minlength=graphs.actors) for side in sides]))
+        static = start(_partners_ever(rows))
         effects = report(static.belief.mean, static.covariance, static.belief.groups).effects
-        return NetworkMap(members, _positions(periods_tied), periods_tied, effects.T[members])
+        positions = _positions(periods_tied)
+    return NetworkMap(
+        members, positions, periods_tied, effects.T[members], _busiest_first(cells), cells, bounds
+    )
 
 
-def _among(members: Ints, source: Ints, target: Ints, actors: int) -> tuple[Ints, Ints]:
+def _partners_ever(rows: Events) -> Ints:
+    """(2, actors): how many each has sent to, and received from."""
+    actors = len(rows.actors)
+    keys = pack(rows.source, (rows.target, actors))
+    keys = keys[begins_run(keys)]
+    sent = np.diff(np.searchsorted(keys, np.arange(actors + 1) * actors))
+    keys -= np.repeat(np.arange(actors) * actors, sent)  # which leaves the targets
+    return np.array([sent, np.bincount(keys, minlength=actors)])
+
+
+def _cells_among(members: Ints, rows: Events, timeline: Timeline) -> Array:
+    place = _places(members, len(rows.actors))
+    rows = rows.cut(np.flatnonzero((place >= 0)[rows.source]))
+    rows = rows.cut(place[rows.target] >= 0)
+    digits = {
+        "source": (place[rows.source], len(members)),
+        "target": (place[rows.target], len(members)),
+        "stance": (stances_of(rows.kinds)[rows.kind], len(Stance)),
+    }
+    keys, events = tally(*pack_weighted(rows.weight, timeline.index(rows.time), *digits.values()))
+    cells = np.empty(len(keys), _CELL)
+    for name, (_, base) in reversed(digits.items()):
+        keys, cells[name] = np.divmod(keys, base)
+    cells["period"], cells["events"] = keys, events
+    return cells
+
+
+def _busiest_first(cells: Array) -> TieCounts:
+    ties = TieCounts.of(cells["source"], cells["target"], cells["stance"], cells["events"], MAX_NODES)
+    order = np.argsort(-ties.events, kind="stable")
+    return TieCounts(*(column[order] for column in ties))
+
+
+def _places(members: Ints, actors: int) -> Ints:
     place = np.full(actors, -1, dtype=np.int16)
     place[members] = np.arange(len(members))
-    source, target = place[source], place[target]
-    both = (source >= 0) & (target >= 0)
-    return source[both], target[both]
+    return place
 
 
 def _positions(periods_tied: Ints) -> Floats:

@@ -1,7 +1,8 @@
 """Counts for the tracker: count ~ Poisson(e^z · exposure)."""
 
 import math
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,9 +18,14 @@ START_SD = 3.0  # of the level in the first period, about 0
 _LOWEST = -8.0
 _HEADROOM = 2  # above the log of the largest count
 _LOWEST_TOP = 4
-_FINE, _COARSE = 0.125, 0.5  # steps of the grid
+_FINE, _COARSE = 0.125, 0.6  # steps of the grid
 _FINE_FROM = 2.0  # below about seven events a period, beliefs are wide and the steps can grow
-_GROWTH = 0.05  # of the step, for each unit below that
+_GROWTH_BELOW, _GROWTH_ABOVE = (
+    0.07,
+    0.25,
+)  # of the step, for each unit below that, and above the largest count
+_RUNG = 0.03  # forecasts are worked out for every small count, then for counts this far apart in logs
+_ROOTS_APART = 4  # eight sds between √count and √rate; beyond it the likelihood is under the floor
 _POINT_UP_TO = 0.5  # count × width²: up to here a likelihood is wider than its cell
 
 
@@ -30,20 +36,25 @@ def grid_top(largest: ArrayLike) -> Ints:
 
 
 def count_grid(largest: float) -> Grid:
-    """A grid of log rates for counts up to `largest`, which is coarser at low levels."""
+    """A grid of log rates for counts up to `largest`, which is coarser at low levels and above that."""
     return grid_up_to(int(grid_top(largest)))
 
 
 @cache
 def grid_up_to(top: int) -> Grid:
     """The grid of log rates that ends at `top`."""
-    low = [_FINE_FROM]
-    while low[-1] > _LOWEST:
-        low.append(low[-1] - min(_FINE + _GROWTH * (_FINE_FROM - low[-1]), _COARSE))
-    # Stretched a little, so that the lowest cell ends where the grid should.
-    stretch = (_FINE_FROM - _LOWEST - _COARSE / 2) / (_FINE_FROM - low[-1])
-    coarse = _FINE_FROM + stretch * (np.array(low[:0:-1]) - _FINE_FROM)
-    return Grid(np.concatenate([coarse, Grid.even(_FINE_FROM, top, _FINE).points]))
+    fine = np.arange(_FINE_FROM, top - _HEADROOM + _FINE / 2, _FINE)
+    below = _widening(_FINE_FROM - _LOWEST - _COARSE / 2, _GROWTH_BELOW)
+    above = _widening(_HEADROOM, _GROWTH_ABOVE)
+    return Grid(np.concatenate([fine[0] - below[::-1], fine, fine[-1] + above]))
+
+
+def _widening(reach: float, growth: float) -> Floats:
+    """Distances up to `reach`, in steps that begin fine and grow."""
+    distances = [_FINE]
+    while distances[-1] < reach:
+        distances.append(distances[-1] + min(_FINE + growth * distances[-1], _COARSE))
+    return np.array([distance * reach / distances[-1] for distance in distances])
 
 
 def count_likelihoods(grid: Grid, counts: ArrayLike, exposure: ArrayLike = 1.0) -> Likelihoods:
@@ -66,25 +77,73 @@ def count_likelihoods(grid: Grid, counts: ArrayLike, exposure: ArrayLike = 1.0) 
     return Likelihoods(rows, which)
 
 
-def count_below(grid: Grid, count: Array, exposure: Array) -> Floats:
-    """(rows, cells): the probability of at most `count` (rows,) events at `exposure` (rows,), in each cell.
+def count_quantiles(grid: Grid, forecast: Array, exposure: Floats, shares: Sequence[float]) -> Floats:
+    """(shares, rows): the smallest counts that have these `shares` of the probability at or below them.
 
-    It is averaged over the cell's rates r, as ∫ Q(n + 1, r) dr = r·Q(n + 1, r) − (n + 1)·Q(n + 2, r).
+    `forecast` (rows, cells) holds beliefs about z on `grid`, and `exposure` (rows,) is above 0.
     """
-    rates, shape = exposure[:, None] * np.exp(grid.edges), count[:, None] + 1.0
-    integral = rates * gammaincc(shape, rates) + shape * gammainc(shape + 1, rates)
-    below: Floats = np.clip(np.diff(integral) / np.diff(rates), 0, 1)
-    below[count < 0] = 0
-    return below
+    quantiles = np.empty((len(shares), len(forecast)))
+    for rows, rungs, at_most in _distributions(grid, forecast, exposure):
+        each = np.arange(len(rows))
+        for at, share in enumerate(shares):
+            rung = (at_most >= share).argmax(axis=1)
+            lower, upper = at_most[each, rung - 1], at_most[each, rung]
+            between = (share - lower) / (upper - lower)
+            quantiles[at, rows] = rungs[rung - 1] + np.ceil(between * (rungs[rung] - rungs[rung - 1]))
+    return quantiles
+
+
+def count_tails(grid: Grid, forecast: Array, exposure: Floats, counts: Floats) -> Floats:
+    """(rows,): the probability of at least `counts` (rows,), or of at most, whichever is smaller.
+
+    `grid`, `forecast` and `exposure` are as in `count_quantiles`.
+    """
+    tails = np.empty(len(forecast))
+    for rows, rungs, at_most in _distributions(grid, forecast, exposure):
+        each, sides = np.arange(len(rows)), []
+        for count in (counts[rows], counts[rows] - 1):
+            rung = np.minimum(np.searchsorted(rungs, count, side="right"), len(rungs) - 1)
+            between = (count - rungs[rung - 1]) / (rungs[rung] - rungs[rung - 1])
+            sides.append((1 - between) * at_most[each, rung - 1] + between * at_most[each, rung])
+        tails[rows] = np.clip(np.minimum(sides[0], 1 - sides[1]), 0, 1)
+    return tails
+
+
+def _distributions(grid: Grid, forecast: Array, exposure: Floats) -> Iterator[tuple[Ints, Floats, Floats]]:
+    """For each exposure: its rows, a ladder of counts, and each row's probability of at most each count."""
+    for exposed in np.unique(exposure).tolist():
+        rows = np.flatnonzero(exposure == exposed)
+        rungs, at_most = _ladder(grid, exposed)
+        beliefs = forecast[rows].astype(float)
+        beliefs /= beliefs.sum(axis=1, keepdims=True)  # single precision's rounding would swamp a tail
+        yield rows, rungs, beliefs @ at_most
+
+
+@lru_cache(maxsize=512)
+def _ladder(grid: Grid, exposure: float) -> tuple[Floats, Floats]:
+    """Counts from −1 to past any that the grid allows, and (cells, counts) the probability of at most each.
+
+    That is Q(n + 1, r) at the rate r. Over a cell, ∫ Q(n + 1, r) dr = r·Q(n + 1, r) + (n + 1)·P(n + 2, r).
+    """
+    rates = exposure * np.exp(grid.edges)[:, None]
+    steps = np.arange(math.log(2 * rates.max() + 30) / _RUNG)
+    counts = np.unique(np.floor(np.exp(_RUNG * steps))) - 1
+    integral = rates * gammaincc(counts + 1, rates) + (counts + 1) * gammainc(counts + 2, rates)
+    at_most = np.clip(np.diff(integral, axis=0) / np.diff(rates, axis=0), 0, 1)
+    return np.append(-1, counts), np.pad(at_most, ((0, 0), (1, 0)))
 
 
 def _poisson(grid: Grid, count: Array, exposure: Array) -> Floats:
-    rates = exposure * np.exp(grid.points)
-    likelihood: Floats = np.exp(count * np.log(rates) - rates - gammaln(count + 1))
+    likelihood = np.empty((len(count), len(grid)))
+    wide = count[:, 0] * _FINE**2 <= _POINT_UP_TO
+    rates = exposure[wide] * np.exp(grid.points)
+    likelihood[wide] = np.exp(count[wide] * np.log(rates) - rates - gammaln(count[wide] + 1))
     # A narrow one is averaged over the cell: ∫ Poisson(n | e^z) dz = P(n, e^z) / n, an incomplete gamma.
-    narrow = count[:, 0] * _FINE**2 > _POINT_UP_TO
-    mass = np.diff(gammainc(count[narrow], exposure[narrow] * np.exp(grid.edges)))
-    likelihood[narrow] = np.maximum(mass, 0) / (count[narrow] * grid.widths)
+    rates, count = np.broadcast_arrays(exposure[~wide] * np.exp(grid.edges), count[~wide])
+    below = (rates > count).astype(float)
+    near = np.abs(np.sqrt(rates) - np.sqrt(count)) < _ROOTS_APART
+    below[near] = gammainc(count[near], rates[near])
+    likelihood[~wide] = np.maximum(np.diff(below), 0) / (count[:, 1:] * grid.widths)
     return likelihood
 
 

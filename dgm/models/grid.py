@@ -11,6 +11,8 @@ from dgm.arrays import Array, Floats
 from dgm.errors import InputError
 from dgm.models.checks import numbers
 
+_ROWS_AT_ONCE = 2000  # of beliefs, so that several passes over them stay in the processor's cache
+
 
 class Grid:
     """Cells around `points`, which must increase and need not be evenly spaced.
@@ -70,13 +72,6 @@ class Grid:
         mean, square = np.moveaxis(beliefs @ powers.astype(beliefs.dtype), -1, 0)
         return mean, square - mean**2
 
-    def below(self, beliefs: Array) -> Array:
-        """(..., cells + 1): the probability that `beliefs` (..., cells) put below each edge."""
-        ones = np.triu(np.ones((len(self), len(self) + 1), beliefs.dtype), 1)
-        # A product with a triangle of ones is several times quicker than a cumulative sum.
-        summed: Array = beliefs.reshape(-1, len(self)) @ ones
-        return summed.reshape(*beliefs.shape[:-1], len(self) + 1)
-
     def quantiles(self, beliefs: Array, shares: Sequence[float]) -> Floats:
         """(shares, ...): the points with these `shares` of `beliefs` (..., cells) below them.
 
@@ -84,12 +79,15 @@ class Grid:
         """
         if not all(0 < share < 1 for share in shares):
             raise InputError(f"shares must lie between 0 and 1, not {shares!r}")
-        below = self.below(beliefs).reshape(-1, len(self) + 1)
-        below[:, -1] = 1  # whatever the rounding
-        flat, row_starts = below.ravel(), np.arange(len(below)) * (len(self) + 1)
-        points = np.empty((len(shares), len(below)))
-        for row, share in enumerate(shares):
-            cell = (below >= share).argmax(axis=1) - 1
-            lower, upper = flat[row_starts + cell], flat[row_starts + cell + 1]
-            points[row] = self.edges[cell] + self.widths[cell] * ((share - lower) / (upper - lower))
+        rows = beliefs.reshape(-1, len(self))
+        # A product with a triangle of ones is several times quicker than a cumulative sum.
+        triangle, cell_type = np.tri(len(self), dtype=beliefs.dtype), np.min_scalar_type(len(self))
+        points, wanted = np.empty((len(shares), len(rows))), np.array(shares, beliefs.dtype)[:, None]
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            part = rows[first : first + _ROWS_AT_ONCE]
+            up_to, row = triangle @ part.T, np.arange(len(part))  # (cells, rows), for counting down columns
+            is_short = up_to[:-1] < wanted[..., None]
+            cell = is_short.view(np.uint8).sum(axis=1, dtype=cell_type).astype(np.intp)
+            excess = (up_to.take(cell * len(part) + row) - wanted) / part.take(row * len(self) + cell)
+            points[:, first : first + len(part)] = self.edges[1:].take(cell) - self.widths.take(cell) * excess
         return points.reshape(len(shares), *beliefs.shape[:-1])

@@ -64,7 +64,7 @@ def _seconds_to_forecast(size: Size, settings: Settings) -> float:
 
 
 def _history(events: Events, settings: Settings, progress: Progress) -> History:
-    return History.of(events, settings)
+    return History.of(events, settings, progress)
 
 
 def _map(events: Events, settings: Settings, progress: Progress) -> NetworkMap:

@@ -1,0 +1,191 @@
+"""Changes as people read them: chosen, searched, worded, and as a table."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from dgm.analysis.changes import NONE, Changes, is_downward
+from dgm.analysis.renamings import Renaming
+from dgm.analysis.stances import Stance
+from dgm.arrays import Array, Bools
+from dgm.events.actors import Actors
+from dgm.models.turning_points import Kind
+from dgm.phrasing import capitalised, counted, percent
+from dgm.timeline import Timeline
+
+KINDS = tuple(kind.name.lower() for kind in Kind)
+_VERBS = ("rose", "fell", "spiked", "dipped", "high", "low")
+_FILLERS = {"and", "between", "in", "of", "the", "involving", "events"}  # words of the sentences themselves
+
+
+def chosen_changes(
+    changes: Changes,
+    actors: Actors,
+    *,
+    window: slice = slice(None),
+    involving: Sequence[int] = (),
+    between: tuple[int, int] | None = None,
+    own: bool = False,
+    text: str = "",
+) -> Array:
+    """The rows of `changes` in the `window`, largest first, that meet every condition given.
+
+    `involving` keeps those of any of these actors or their pairs, `between` those of one pair, and `own`
+    those of actors alone. Each word or comma-separated phrase of `text` must match one of `actors`, a date,
+    a class or a kind of change.
+    """
+    rows: Array = changes.rows[:]
+    start, stop, _ = window.indices(changes.timeline.count)
+    keep = (start <= rows["period"]) & (rows["period"] < stop)
+    if len(involving):
+        keep &= _involves(rows, involving, len(actors))
+    if between is not None:
+        keep &= (rows["actor"] == min(between)) & (rows["partner"] == max(between))
+    if own:
+        keep &= rows["partner"] == NONE
+    rows = rows[keep]
+    for phrase in filter(None, map(str.strip, text.casefold().split(","))):
+        matches = _matches(changes, actors, rows, phrase)
+        if not matches.any() and len(words := phrase.replace(":", " ").split()) > 1:
+            matches = np.ones(len(rows), dtype=bool)
+            for word in set(words) - _FILLERS:
+                matches &= _matches(changes, actors, rows, word)
+        rows = rows[matches]
+    return rows
+
+
+def _matches(changes: Changes, actors: Actors, rows: Array, text: str) -> Bools:
+    timeline, begins_word = changes.timeline, re.compile(rf"(?<!\w){re.escape(text)}", re.IGNORECASE).search
+    kinds = [kind for kind in Kind if text.removesuffix("s") in (KINDS[kind], _VERBS[kind])]
+    stances = [_code(stance) for stance, subject in changes.subjects.items() if begins_word(subject)]
+    periods = [
+        period
+        for period in np.flatnonzero(np.bincount(rows["period"])).tolist()
+        if begins_word(f"{timeline.in_words(period)}\n{timeline.label(period)}")
+    ]
+    matches = (
+        np.isin(rows["kind"], kinds) | np.isin(rows["stance"], stances) | np.isin(rows["period"], periods)
+    )
+    if not kinds:  # or "rise" and "low" would find every name with those letters in it
+        matches |= _involves(rows, actors.search(text), len(actors))
+    return matches
+
+
+def _involves(rows: Array, wanted: Sequence[int], actors: int) -> Bools:
+    is_wanted = np.zeros(actors + 1, dtype=bool)  # NONE points to the last
+    is_wanted[list(wanted)] = True
+    return np.asarray(is_wanted[rows["actor"]] | is_wanted[rows["partner"]])
+
+
+def _code(stance: Stance | None) -> int:
+    return NONE if stance is None else stance
+
+
+def stance_of(row: Any) -> Stance | None:
+    """The stance of the events that changed in this `row`; None for all events."""
+    return None if row["stance"] == NONE else Stance(row["stance"])
+
+
+def change_in_words(changes: Changes, actors: Actors, row: Any, *, dated: bool = True) -> str:
+    """One `row` of `changes` as a sentence without its full stop, which if `dated` begins with the period.
+
+    "July 1990: conflict between Iraq and Kuwait rose from about 0 to 20 events a month".
+    """
+    timeline, kind, subject = changes.timeline, Kind(row["kind"]), changes.subjects[stance_of(row)]
+    names = [actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE]
+    who = f"involving {names[0]}" if len(names) == 1 else f"between {names[0]} and {names[1]}"
+    is_plural = subject.endswith("events")
+    before, after = _rounded(row["before"], row["after"], exact_after=kind > Kind.FALL)
+    if not is_plural:
+        after += " event" if after == "1" else " events"
+    if kind <= Kind.FALL:
+        what = f"{_VERBS[kind]} from about {before} to {after} {_each_period(timeline)}"
+    else:
+        expected = (
+            "none were" if before == "0" else "about 1 was" if before == "1" else f"about {before} were"
+        )
+        if kind <= Kind.DIP:
+            what = f"{_VERBS[kind]} to {after}, where {expected} expected"
+        else:
+            what = (
+                f"{'were' if is_plural else 'was'} {_VERBS[kind]}, at {after} where {expected} expected; "
+                "it is too early to tell whether that will last"
+            )
+    said = f"{subject} {who} {what}"
+    return capitalised(f"{timeline.in_words(int(row['period']))}: {said}" if dated else said)
+
+
+def _rounded(before: float, after: float, *, exact_after: bool) -> tuple[str, str]:
+    """Whole numbers of two figures at most, unless that would hide or distort the change."""
+    if not exact_after and max(before, after) < 2.5:
+        return f"{round(before, 1):g}", f"{round(after, 1):g}"
+    rough = [round(float(f"{value:.2g}")) if value > 100 else round(value) for value in (before, after)]
+    return f"{rough[0]:,}", f"{round(after) if exact_after else rough[1]:,}"
+
+
+def _each_period(timeline: Timeline) -> str:
+    if timeline.unit == "hour":
+        return "an hour"
+    return f"a {timeline.unit}" if timeline.unit.isalpha() else "a period"
+
+
+def renaming_in_words(changes: Changes, actors: Actors, renaming: Renaming) -> str:
+    """A `renaming` among `changes` as a sentence, without its full stop. Codes tell like names apart."""
+    old, new = (
+        actors.codes[actor]
+        if actors.names[actor] == actors.codes[actor]
+        else f"{actors.names[actor]} ({actors.codes[actor]})"
+        for actor in (renaming.old, renaming.new)
+    )
+    return capitalised(
+        f"{changes.timeline.in_words(renaming.period)}: {old} may only have been renamed {new}. One all but "
+        f"vanished as the other appeared, and {percent(renaming.shared)} of their events were with the "
+        "same partners"
+    )
+
+
+def crowd_in_words(changes: Changes, period: int) -> str:
+    """A `period` of `changes` in which many turned at once, as a sentence without its full stop."""
+    rose, fell = int(changes.rose[period]), int(changes.fell[period])
+    ways = f"{rose:,} rose and {fell:,} fell" if rose and fell else "all rose" if rose else "all fell"
+    return capitalised(
+        f"{changes.timeline.in_words(period)}: {counted(rose + fell, 'actor')} turned at once ({ways}). "
+        "That may be a crisis, or a change in how events were covered"
+    )
+
+
+def in_renaming(changes: Changes, rows: Array) -> Bools:
+    """Which of `rows` may be no more than one of the renamings: the old name's falls, the new one's rises."""
+    found = np.zeros(len(rows), dtype=bool)
+    is_down = is_downward(rows)
+    for period, old, new, _ in changes.renamings:
+        near = np.flatnonzero(np.abs(rows["period"] - period) <= 1)
+        name = np.where(is_down[near], old, new)
+        found[near] |= (rows["actor"][near] == name) | (rows["partner"][near] == name)
+    return found
+
+
+def changes_table(changes: Changes, actors: Actors, rows: Array) -> pl.DataFrame:
+    """These `rows` of `changes`, with the codes and names of `actors`. `class` is empty for all events."""
+
+    def labels(values: Sequence[str], positions: Array) -> pl.Series:
+        # A null at the end is what NONE points to.
+        return pl.Series([*values, None], dtype=pl.String).gather(positions.astype(np.int64))
+
+    return pl.DataFrame(
+        {
+            "period": changes.timeline.starts(rows["period"].astype(np.int64)),
+            "actor": labels(actors.codes, rows["actor"]),
+            "partner": labels(actors.codes, rows["partner"]),
+            "kind": labels(KINDS, rows["kind"]),
+            **{name: rows[name] for name in ("before", "after", "probability", "size")},
+            "class": labels([stance.name.lower() for stance in Stance], rows["stance"]),
+            "actor_name": labels(actors.names, rows["actor"]),
+            "partner_name": labels(actors.names, rows["partner"]),
+            "many_at_once": changes.many_at_once[rows["period"]],
+            "renaming": in_renaming(changes, rows),
+        }
+    )

@@ -1,0 +1,142 @@
+"""Everything that changed, for all actors and all busy pairs (docs/turning-points.md)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import pdtrc
+
+from dgm.analysis.estimates import Progress, no_progress, one_thread
+from dgm.analysis.history import BUSY_EVENTS, History
+from dgm.analysis.paces import Family, Paces
+from dgm.analysis.renamings import Renaming, find_renamings
+from dgm.analysis.stances import Stance
+from dgm.arrays import Array, Bools, Ints
+from dgm.models.turning_points import CHANGE, LARGE, Kind, follow_counts
+from dgm.timeline import Timeline
+
+WATCHED = (Family.ACTOR, Family.PAIR, Family.PAIR_CONFLICT, Family.PAIR_COOPERATION)
+NONE = -1  # the partner of an actor's own change, and the stance of a change in all events
+_MEASURES = ("period", "kind", "before", "after", "probability", "size")
+ROW = np.dtype(
+    [("actor", "i4"), ("partner", "i4"), ("stance", "i1"), *((name, CHANGE[name]) for name in _MEASURES)],
+    align=True,
+)
+CROWD_ALARMS = 0.01  # the chance that steady actors have any period in which many seem to turn at once
+NEWS_ALARMS = 0.1  # false items in a period, among all the series watched
+# A change in one class says more than one in all events, so its size counts for more. Conflict then wins if
+# it makes about two fifths of the change; cooperation, which includes mere comment, needs two thirds.
+_MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
+_COUNTS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    timeline: Timeline
+    subjects: dict[Stance | None, str]  # as in `History`
+    rows: Array  # of ROW, largest first
+    watched: int  # series
+    rose: Ints  # (periods,): actors with a rise
+    fell: Ints
+    unusual: Ints  # (periods,): actors with an unusual count instead
+    many_at_once: Bools  # (periods,)
+    renamings: tuple[Renaming, ...]
+
+    @property
+    def turned(self) -> Ints:
+        """(periods,): how many actors turned."""
+        return self.rose[:] + self.fell[:]
+
+    def is_news(self, rows: Array) -> Bools:
+        """Which of `rows` are turning points, or counts too large or rare to be chance in so many series."""
+        is_rare = 1 - rows["probability"] < NEWS_ALARMS / max(self.watched, 1)
+        return np.asarray((rows["kind"] <= Kind.FALL) | is_rare | (rows["size"] >= LARGE))
+
+
+def find_changes(history: History, paces: Paces, progress: Progress = no_progress) -> Changes:
+    """All changes in `history`, at the `paces` of the WATCHED families. `progress` is told the share done."""
+    units = {family: _watched(history, family) for family in WATCHED if family.applies_to(history)}
+    watched, done = sum(len(events) for _, events in units.values()), 0
+    parts = [np.empty(0, ROW)]
+    with one_thread():
+        for family, (own, events) in units.items():
+            for count, rows in _scan(history, paces, family, own, events):
+                parts.append(rows)
+                progress((done := done + count) / watched)
+    rows = np.concatenate(parts)
+    # Events may still be on their way, or come late in the period.
+    rows = rows[~(history.partial[rows["period"]] & is_downward(rows))]
+    rows = _one_for_each_happening(rows)
+    rows = rows[np.lexsort((rows["partner"], rows["actor"], rows["period"], -rows["size"].round(3)))]
+
+    own = rows[rows["partner"] == NONE]
+
+    def actors_with(is_wanted: Callable[[Ints], Bools]) -> Ints:
+        return np.bincount(own["period"][is_wanted(own["kind"])], minlength=history.timeline.count)
+
+    rose, fell = actors_with(lambda kind: kind == Kind.RISE), actors_with(lambda kind: kind == Kind.FALL)
+    unusual = actors_with(lambda kind: kind > Kind.FALL)
+    crowded = many_at_once(rose + fell, history.exposure > 0)
+    renamings = find_renamings(history, own)
+    return Changes(history.timeline, history.subjects, rows, watched, rose, fell, unusual, crowded, renamings)
+
+
+def is_downward(rows: Array) -> Bools:
+    """Which of `rows` are falls, dips or lows."""
+    return np.isin(rows["kind"], [Kind.FALL, Kind.DIP, Kind.LOW])
+
+
+def many_at_once(actors: Ints, seen: Bools) -> Bools:
+    """The periods in which more `actors` changed than a Poisson count at the mean of those `seen` would."""
+    at_least = pdtrc(np.maximum(actors - 1, 0), actors[seen].mean())
+    return np.asarray((actors > 2) & (at_least < CROWD_ALARMS / np.count_nonzero(seen)))
+
+
+def _watched(history: History, family: Family) -> tuple[Ints, Ints]:
+    units, events = family.units(history)
+    is_watched = events >= (BUSY_EVENTS if family.of_pairs else 1)
+    return units[is_watched], events[is_watched]
+
+
+def _scan(
+    history: History, paces: Paces, family: Family, units: Ints, events: Ints
+) -> Iterator[tuple[int, Array]]:
+    """For one block of `units` after another: how many they are, and their changes."""
+    tiers, at_once = paces.by_family[family], max(_COUNTS_AT_ONCE // history.timeline.count, 1)
+    # In order of events, a block's series need much the same grid.
+    order = np.argsort(events, kind="stable")
+    units, tier_of = units[order], tiers.tier_of(events[order])
+    for tier, pace in enumerate(tiers.paces):
+        members = units[tier_of == tier]
+        for first in range(0, len(members), at_once):
+            block = members[first : first + at_once]
+            found = follow_counts(family.counts(history, block), pace, history.exposure, bands=False).changes
+            rows = np.empty(len(found), ROW)
+            for name in _MEASURES:
+                rows[name] = found[name]
+            owners = block[found["series"]]
+            rows["actor"], rows["partner"] = owners.T if family.of_pairs else (owners, NONE)
+            rows["stance"] = NONE if family.stances[0] is None else family.stances[0]
+            yield len(block), rows
+
+
+def _one_for_each_happening(rows: Array) -> Array:
+    """Where several of a pair's series move the same way within a period of each other, keep the largest."""
+    is_down = is_downward(rows)
+    order = np.lexsort((rows["period"], is_down, rows["partner"], rows["actor"]))
+    rows, is_down = rows[order], is_down[order]
+    merit = rows["size"] * _MERIT[rows["stance"]]
+    is_kept = np.ones(len(rows), dtype=bool)
+    for apart in range(1, 2 * len(Stance)):  # two periods hold at most six changes of a pair
+        one, other = rows[:-apart], rows[apart:]
+        are_rivals = (
+            (one["actor"] == other["actor"])
+            & (one["partner"] == other["partner"])
+            & (is_down[:-apart] == is_down[apart:])
+            & (one["stance"] != other["stance"])
+            & (other["period"] - one["period"] <= 1)
+        )
+        first_wins = merit[:-apart] >= merit[apart:]
+        is_kept[apart:] &= ~(are_rivals & first_wins)
+        is_kept[:-apart] &= ~(are_rivals & ~first_wins)
+    return rows[is_kept]
