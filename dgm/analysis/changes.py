@@ -1,18 +1,21 @@
 """Everything that changed, for all actors and all busy pairs (docs/turning-points.md)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import pdtrc
 
 from dgm.analysis.estimates import Progress, no_progress, one_thread
 from dgm.analysis.history import BUSY_EVENTS, History
-from dgm.analysis.paces import Family, Paces
+from dgm.analysis.paces import Family, Paces, learn_paces
 from dgm.analysis.renamings import Renaming, find_renamings
 from dgm.analysis.stances import Stance
 from dgm.arrays import Array, Bools, Ints
+from dgm.events.table import Events
 from dgm.models.turning_points import CHANGE, LARGE, Kind, follow_counts
+from dgm.settings import Settings
 from dgm.timeline import Timeline
 
 WATCHED = (Family.ACTOR, Family.PAIR, Family.PAIR_CONFLICT, Family.PAIR_COOPERATION)
@@ -27,6 +30,8 @@ NEWS_ALARMS = 0.1  # false items in a period, among all the series watched
 # A change in one class says more than one in all events, so its size counts for more. Conflict then wins if
 # it makes about two fifths of the change; cooperation, which includes mere comment, needs two thirds.
 _MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
+_NEARBY = 12  # periods on either side
+_SMALLEST_CROWD = 3  # two actors turn whenever their pair does
 _COUNTS_AT_ONCE = 1_000_000
 
 
@@ -53,6 +58,13 @@ class Changes:
         return np.asarray((rows["kind"] <= Kind.FALL) | is_rare | (rows["size"] >= LARGE))
 
 
+def changes_of(events: Events, settings: Settings, progress: Progress = no_progress) -> Changes:
+    """All changes in `events`, by the period and types of `settings`. `progress` is told the share done."""
+    history = History.of(events, settings, lambda done: progress(0.1 * done))
+    paces = learn_paces(history, lambda done: progress(0.1 + 0.3 * done), WATCHED)
+    return find_changes(history, paces, lambda done: progress(0.4 + 0.6 * done))
+
+
 def find_changes(history: History, paces: Paces, progress: Progress = no_progress) -> Changes:
     """All changes in `history`, at the `paces` of the WATCHED families. `progress` is told the share done."""
     units = {family: _watched(history, family) for family in WATCHED if family.applies_to(history)}
@@ -70,12 +82,9 @@ def find_changes(history: History, paces: Paces, progress: Progress = no_progres
     rows = rows[np.lexsort((rows["partner"], rows["actor"], rows["period"], -rows["size"].round(3)))]
 
     own = rows[rows["partner"] == NONE]
-
-    def actors_with(is_wanted: Callable[[Ints], Bools]) -> Ints:
-        return np.bincount(own["period"][is_wanted(own["kind"])], minlength=history.timeline.count)
-
-    rose, fell = actors_with(lambda kind: kind == Kind.RISE), actors_with(lambda kind: kind == Kind.FALL)
-    unusual = actors_with(lambda kind: kind > Kind.FALL)
+    by_kind = np.zeros((len(Kind), history.timeline.count), dtype=np.int64)
+    np.add.at(by_kind, (own["kind"], own["period"]), 1)
+    rose, fell, unusual = by_kind[Kind.RISE], by_kind[Kind.FALL], by_kind[Kind.SPIKE :].sum(axis=0)
     crowded = many_at_once(rose + fell, history.exposure > 0)
     renamings = find_renamings(history, own)
     return Changes(history.timeline, history.subjects, rows, watched, rose, fell, unusual, crowded, renamings)
@@ -87,9 +96,16 @@ def is_downward(rows: Array) -> Bools:
 
 
 def many_at_once(actors: Ints, seen: Bools) -> Bools:
-    """The periods in which more `actors` changed than a Poisson count at the mean of those `seen` would."""
-    at_least = pdtrc(np.maximum(actors - 1, 0), actors[seen].mean())
-    return np.asarray((actors > 2) & (at_least < CROWD_ALARMS / np.count_nonzero(seen)))
+    """The periods in which more `actors` changed than a Poisson count would, among the periods `seen`.
+
+    Its rate is their mean, or the median nearby if that is higher, so that a busy era is not marked all over.
+    """
+    nearby = np.pad(actors[seen], _NEARBY, mode="symmetric")
+    usual = np.maximum(np.median(sliding_window_view(nearby, 2 * _NEARBY + 1), axis=1), actors[seen].mean())
+    is_rare = pdtrc(np.maximum(actors[seen] - 1, 0), usual) < CROWD_ALARMS / len(usual)
+    crowded = np.zeros(len(actors), dtype=bool)
+    crowded[seen] = is_rare & (actors[seen] >= _SMALLEST_CROWD)
+    return crowded
 
 
 def _watched(history: History, family: Family) -> tuple[Ints, Ints]:

@@ -1,5 +1,6 @@
 """How much each period could show: gaps, partly covered periods, and the rhythm of weeks and days."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -64,12 +65,14 @@ def _rhythm(totals: Floats, shares: Floats, timeline: Timeline) -> Floats:
 
 
 def _gaps(totals: Floats, exposure: Floats) -> Bools:
-    gaps, usual = np.zeros(len(totals), dtype=bool), 0.0
-    for period, (total, exposed) in enumerate(zip(totals.tolist(), exposure.tolist(), strict=True)):
-        if total == 0 and usual * exposed > GAP_EVENTS:
-            gaps[period] = True
-        elif exposed > 0:
+    """Each silence in which some period should have had many events, weekends and nights included."""
+    gaps, usual = np.zeros(len(totals), dtype=bool), totals[0] / max(exposure[0], 1)
+    for is_silent, run in groupby(range(len(totals)), lambda period: totals[period] == 0):
+        periods = list(run)
+        if is_silent and usual * exposure[periods].max() > GAP_EVENTS:
+            gaps[periods] = True
+            continue
+        for period in periods:
             # A running mean, in which a period that shows little counts for little.
-            weight = min(exposed, 1) / 2
-            usual = total / max(exposed, 1) if period == 0 else usual + weight * (total / exposed - usual)
+            usual += (totals[period] - usual * exposure[period]) / max(exposure[period], 1) / 2
     return gaps

@@ -75,6 +75,8 @@ def _lives(history: History, changes: Array, kind: Kind) -> _Lives:
             stretch, life, absence = slice(period, period + _STRETCH), slice(period, None), slice(period - 1)
         if counts[stretch].sum() < _FEWEST_EVENTS or not history.exposure[absence].any():
             continue
+        if 2 * np.count_nonzero(counts[stretch]) <= np.count_nonzero(history.exposure[stretch]):
+            continue  # a visitor, not a regular
         rate, usual, left = (
             counts[part].sum() / history.exposure[part].sum() for part in (stretch, life, absence)
         )

@@ -7,13 +7,15 @@ import numpy as np
 import polars as pl
 
 from dgm.analysis.history import History
-from dgm.analysis.paces import Family, Paces
+from dgm.analysis.paces import Family, Paces, learn_paces
 from dgm.analysis.stances import Stance
 from dgm.arrays import Array, Floats
 from dgm.errors import InputError
 from dgm.events.actors import Actors
+from dgm.events.table import Events
 from dgm.models.tracker import Pace
 from dgm.models.turning_points import follow_counts, forecast_counts
+from dgm.settings import Settings
 
 ROLES = ("sending", "receiving")
 BOTH = "both"
@@ -52,8 +54,11 @@ def pair_trends(
 
     With `by_class`, if there are classes, it is those two for conflict and then for cooperation.
     """
-    family = Family.PAIR_BY_ROLE_AND_STANCE if by_class and history.has_classes else Family.PAIR_BY_ROLE
-    return _trends(history, paces, family, actor, partner)
+    return _trends(history, paces, _pair_family(history, by_class), actor, partner)
+
+
+def _pair_family(history: History, by_class: bool) -> Family:
+    return Family.PAIR_BY_ROLE_AND_STANCE if by_class and history.has_classes else Family.PAIR_BY_ROLE
 
 
 def watched_trend(
@@ -91,6 +96,25 @@ def _trends(history: History, paces: Paces, family: Family, actor: int, partner:
         own = changes[changes["series"] == at]
         trends.append(Trend(actor, partner, role, stance, counts[:, at], level, low, high, own, pace))
     return trends
+
+
+def trends_of(
+    events: Events,
+    settings: Settings,
+    actors: Sequence[int],
+    partner: int | None = None,
+    *,
+    by_class: bool = False,
+) -> pl.DataFrame:
+    """The `trends_table` of `actors`, or of each with `partner`, straight from `events` and `settings`.
+
+    It learns only the pace that it needs. `by_class` is as in `pair_trends`.
+    """
+    history = History.of(events, settings)
+    family = Family.ACTOR_BY_ROLE if partner is None else _pair_family(history, by_class)
+    paces = learn_paces(history, families=[family])
+    trends = [trend for actor in actors for trend in _trends(history, paces, family, actor, partner)]
+    return trends_table(history, events.actors, trends)
 
 
 def trends_table(

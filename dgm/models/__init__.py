@@ -8,6 +8,7 @@ from dgm.models.glm import glm
 from dgm.models.grid import Grid
 from dgm.models.regression import CollinearityError, SeparationError
 from dgm.models.tracker import Likelihoods, Pace, Tracker, learn_pace
+from dgm.models.turning_points import follow_counts
 
 __all__ = [
     "DGLM",
@@ -24,6 +25,7 @@ __all__ = [
     "Tracker",
     "count_grid",
     "count_likelihoods",
+    "follow_counts",
     "glm",
     "learn_pace",
 ]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dgm.arrays import Array, Floats, Ints, ranges
+from dgm.errors import InputError
 from dgm.models.checks import numbers, vector
 from dgm.models.counts import (
     START_SD,
@@ -87,6 +88,8 @@ def follow_counts(
     Each series has the shortest grid that holds it; for a handful, `one_grid` for all is quicker.
     """
     values = numbers("counts", counts)
+    if values.ndim != 2 or not len(values):
+        raise InputError(f"counts must have shape (periods, series), not {values.shape}")
     exposures = vector("exposure", exposure, len(values))
     shares = BAND if bands else BAND[:1]
     levels, changes = np.empty((len(shares), *values.shape)), [np.empty(0, CHANGE)]

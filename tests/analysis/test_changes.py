@@ -15,11 +15,11 @@ from dgm.analysis.change_list import (
     renaming_in_words,
     stance_of,
 )
-from dgm.analysis.changes import WATCHED, find_changes
+from dgm.analysis.changes import WATCHED, changes_of, find_changes, many_at_once
 from dgm.analysis.history import History
 from dgm.analysis.paces import Family, learn_paces
 from dgm.analysis.stances import Stance
-from dgm.analysis.trends import actor_trends, next_counts, pair_trends, trends_table, watched_trend
+from dgm.analysis.trends import actor_trends, next_counts, pair_trends, trends_of, trends_table, watched_trend
 from dgm.errors import InputError
 from dgm.settings import Settings
 from tests.analysis.counted import CONSULT, FIGHT, UNTYPED, events_from
@@ -157,6 +157,23 @@ def test_the_trends_table_has_both_roles_and_no_count_in_a_gap():
     assert table["level"].null_count() == 0
 
 
+def test_straight_from_events_the_results_are_the_same(war):
+    events, shares = events_from(WAR), []
+    assert changes_of(events, Settings(), shares.append).rows.tolist() == war.changes.rows.tolist()
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    trends = pair_trends(war.history, war.paces, 0, 1, by_class=True)
+    table = trends_of(events, Settings(), [0], 1, by_class=True)
+    assert table.equals(trends_table(war.history, war.actors, trends))
+    assert table["class"][:4].to_list() == ["conflict", "conflict", "cooperation", "cooperation"]
+
+
+def test_a_busy_era_is_not_marked_all_over():
+    turned = np.array([1] * 40 + [30] * 40 + [1] * 100)
+    turned[[60, 120]] = 80, 30
+    assert np.flatnonzero(many_at_once(turned, turned > 0)).tolist() == [60, 120]
+
+
 def test_an_undirected_event_counts_once():
     study = Study(events_from({("A", "B", FIGHT): [5] * 4, ("B", "A", FIGHT): [2] * 4}, directed=False))
     (trend,) = pair_trends(study.history, study.paces, 0, 1, by_class=True)
@@ -179,12 +196,9 @@ def test_next_to_no_data_has_no_changes(series, types):
     assert np.isfinite(pair_trends(study.history, study.paces, 0, 1)[0].high).all()
 
 
-def test_results_survive_pickling_and_progress_reaches_the_end(war):
+def test_results_survive_pickling(war):
     history, paces = pickle.loads(pickle.dumps((war.history, war.paces)))
-    shares = []
-    assert find_changes(history, paces, shares.append).rows.tolist() == war.changes.rows.tolist()
-    assert shares == sorted(shares)
-    assert shares[-1] == 1
+    assert find_changes(history, paces).rows.tolist() == war.changes.rows.tolist()
 
 
 @pytest.mark.parametrize(("partners", "count"), [("XY", 1), ("VW", 0)])

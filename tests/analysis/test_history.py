@@ -112,6 +112,12 @@ def test_an_empty_period_is_a_gap_only_if_many_events_were_expected():
     assert exposure([4, 4, 0, 0, 4], "M", "month").tolist() == [1] * 5
 
 
+def test_a_gap_runs_through_quiet_weekends():
+    days = np.tile([50, 50, 50, 50, 50, 1, 1], 10)
+    days[19:45] = 0
+    assert_array_equal(exposure(days, "D", "day") == 0, days == 0)
+
+
 def test_the_first_and_last_period_count_for_the_share_that_is_covered():
     assert_allclose(exposure([0] * 21 + [1] * 45, "D", "month"), [10 / 31, 1, 7 / 31])
 

@@ -56,16 +56,11 @@ def test_a_short_war_rises_to_its_height_and_not_to_the_calm_after_it():
     assert (rise["after"], fall["before"]) == pytest.approx((200, 200), rel=0.2)
 
 
-def test_the_return_from_a_spike_is_no_dip():
-    assert changes([10] * 20 + [300, 8] + [10] * 5, Pace(0.06, 0.15, 0.1, 0.001)) in (
-        [(20, "spike")],
-        [(20, "rise"), (21, "fall")],
-    )
-    spike, dip = np.zeros((2, 1), turning_points.CHANGE)
-    spike[0], dip[0] = (0, 5, Kind.SPIKE, 10, 100, 1, 6.8), (0, 6, Kind.DIP, 70, 9, 1, 5.4)
-    assert (
-        turning_points._without_returns(np.concatenate([spike, dip]), np.arange(9)).tolist() == spike.tolist()
-    )
+def test_the_return_from_a_spike_is_no_dip(monkeypatch):
+    counts, pace = [10] * 20 + [60, 60, 8] + [10] * 6, Pace(0.02, 0.35, 0.003, 0.1)
+    assert changes(counts, pace) == [(20, "spike")]
+    monkeypatch.setattr(turning_points, "_without_returns", lambda unusual, _: unusual)
+    assert (22, "dip") in changes(counts, pace)
 
 
 def test_probabilities_and_levels_agree_with_sampling_the_beliefs():
