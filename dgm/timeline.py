@@ -1,6 +1,7 @@
 """Time cut into periods, and the one way that periods are written and read back."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
@@ -30,8 +31,17 @@ UNITS = {
     "quarter": _Unit("M", 3, 0, "Q{1} {0.year}", "Q{1} {0.year}"),
     "year": _Unit("Y", 1, 0, "{0.year}", "{0.year}"),
 }
+_SEVERAL_YEARS = re.compile(r"([2-9]|[1-9][0-9]{1,2})-years")
 _SECONDS = {"hour": 3600, "day": 86_400, "week": 604_800}
 _PARTLY = 0.15  # of a period, missing
+
+
+def _calendar_unit(name: str) -> _Unit:
+    """One of UNITS, or such as "5-years", whose periods begin in 1990, 1995 and so on."""
+    if several := _SEVERAL_YEARS.fullmatch(name):
+        years = int(several[1])
+        return _Unit("Y", years, 1970 % years, f"the {years} years from {{0.year}}", "{0.year}")
+    return UNITS[name]
 
 
 @dataclass(frozen=True)
@@ -93,12 +103,12 @@ class Timeline(ABC):
 class Calendar(Timeline):
     @staticmethod
     def checked(unit: str, first: Any, last: Any) -> str:
-        if unit not in UNITS:
-            raise InputError(f"period must be one of {', '.join(UNITS)}, not {unit!r}")
+        if unit not in UNITS and not _SEVERAL_YEARS.fullmatch(unit):
+            raise InputError(f"period must be one of {', '.join(UNITS)} or such as 5-years, not {unit!r}")
         return unit
 
     def index(self, times: Array) -> Ints:
-        unit = UNITS[self.unit]
+        unit = _calendar_unit(self.unit)
         if unit.tick in "MY" and len(times) > 100_000:
             # Calendar arithmetic is slow, so it is done once for each day.
             days = times.astype("datetime64[s]", copy=False).view(np.int64) // 86_400
@@ -111,7 +121,7 @@ class Calendar(Timeline):
         return ticks
 
     def starts(self, periods: Array | None = None) -> Array:
-        unit = UNITS[self.unit]
+        unit = _calendar_unit(self.unit)
         ticks: Array = (
             self.first + (np.arange(self.count) if periods is None else periods)
         ) * unit.ticks - unit.shift
@@ -120,16 +130,18 @@ class Calendar(Timeline):
         )
 
     def label(self, period: int) -> str:
-        return str(self.start(period).astype(f"datetime64[{UNITS[self.unit].tick}]"))
+        return str(self.start(period).astype(f"datetime64[{_calendar_unit(self.unit).tick}]"))
 
     def in_words(self, period: int) -> str:
-        return self._written(period, UNITS[self.unit].in_words)
+        return self._written(period, _calendar_unit(self.unit).in_words)
 
     def briefly(self, period: int) -> str:
-        return self._written(period, UNITS[self.unit].briefly)
+        return self._written(period, _calendar_unit(self.unit).briefly)
 
     @property
     def adverb(self) -> str:
+        if self.unit not in UNITS:
+            return f"every {self.unit.replace('-', ' ')}"
         return "daily" if self.unit == "day" else f"{self.unit}ly"
 
     def _written(self, period: int, template: str) -> str:

@@ -16,7 +16,7 @@ def marker_runs(estimates: Estimates) -> tuple[str, str | None] | None:
         return None
     timeline = estimates.timeline
     unit, longer = timeline.unit, None
-    if unit != "year":
+    if "year" not in unit:
         longer = list(UNITS)[list(UNITS).index(unit) + 1] if unit in UNITS else f"{5 * float(unit):.15g}"
         if Timeline.spanning(timeline.start(0), timeline.start(timeline.count - 1), longer).count <= _RUN:
             longer = None

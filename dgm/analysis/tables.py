@@ -65,7 +65,7 @@ def events(listed: Events) -> pl.DataFrame:
     dates = pl.DataFrame(
         {
             "date": listed.time.astype(
-                f"datetime64[{unit}]" if listed.is_dated else "i8" if listed.resolution == "1" else "f8"
+                f"datetime64[{unit}]" if listed.is_dated else "f8" if listed.resolution == "0" else "i8"
             )
         }
     )

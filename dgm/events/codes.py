@@ -1,34 +1,58 @@
 """From the actor codes of political event data to actors with readable names."""
 
 import csv
+from collections.abc import Callable
 from functools import cache
 
 import pycountry
 
 from dgm.events.actors import Actor
 from dgm.folders import TABLES
+from dgm.phrasing import capitalised
 
 LEVELS = ("country", "code")
 
 _ROLES = {
+    "AGR": "agriculture",
     "BUS": "business",
     "COP": "police",
+    "CRM": "criminals",
     "CVL": "civilians",
+    "DEV": "development",
     "EDU": "students",
     "ELI": "elites",
+    "ENV": "environment",
     "EXE": "executive",
     "GOV": "government",
     "GRP": "groups",
+    "HLH": "health",
+    "HRI": "human rights",
+    "INS": "insurgents",
     "JUD": "courts",
+    "LAB": "labour",
     "LEG": "legislature",
     "MED": "media",
     "MIL": "military",
+    "MOD": "moderates",
     "OPP": "opposition",
+    "PKO": "peacekeepers",
     "PLC": "police",
     "POL": "politicians",
+    "PTY": "parties",
+    "RAD": "radicals",
     "REB": "rebels",
     "REF": "refugees",
+    "REL": "religious leaders",
+    "SEP": "separatists",
+    "SET": "settlers",
     "SPY": "intelligence",
+    "UAF": "armed groups",
+}
+# WEIS shares these with CAMEO, after a country's code.
+_PLACES = {"GZS": "Gaza Strip", "KSV": "Kosovo", "MTN": "Montenegro", "WSB": "West Bank"}
+# Where one series uses a code in a wider sense than the others do.
+_NAMES_IN_SERIES = {
+    ("gulf", "Russia"): ("Russia (Soviet Union until 1991)", ("Russia", "Russia and the USSR"))
 }
 
 
@@ -37,31 +61,70 @@ def weis_actor(code: str, level: str) -> Actor:
     table = _table("weis_codes.csv")
     stem = next((code[:n] for n in range(len(code), 1, -1) if code[:n] in table), code[:3])
     row = table.get(stem, {"actor": stem, "name": stem})
-    return _at_level(_named(row["actor"], row["name"]), code, stem, level)
+    return _at_level(_named(row["actor"], row["name"]), code, stem, level, _PLACES.get)
+
+
+def weis_spellings(actor: str) -> tuple[str, ...]:
+    """The other codes that are joined into this one."""
+    table = _table("weis_codes.csv")
+    return tuple(code for code, row in table.items() if row["actor"] == actor and code != actor)
+
+
+def in_series(series: str, actor: Actor) -> Actor:
+    country, colon, role = actor.name.partition(":")
+    name, aliases = _NAMES_IN_SERIES.get((series, country), (country, ()))
+    if role:
+        aliases = (actor.name,) if aliases else ()
+    return Actor(actor.code, name + colon + role, (*aliases, *actor.aliases))
 
 
 def cameo_actor(code: str, level: str) -> Actor:
-    """The first three characters decide the country: ISO 3166, with a few codes of CAMEO's own."""
+    """The first three characters decide the country: ISO 3166, with a few codes of CAMEO's own.
+
+    In lower case they are an ethnic group: `che` is the Chechens, and `CHE` Switzerland.
+    """
     table = _table("cameo_codes.csv")
     if level == "code":
         stem = next((code[:n] for n in range(len(code), 3, -3) if code[:n] in table), code[:3])
     else:
         stem = code[:3]
-    if stem in table:
-        whole = _named(table[stem]["actor"], table[stem]["name"])
-    elif country := pycountry.countries.get(alpha_3=stem):
-        whole = _named(stem, getattr(country, "common_name", country.name), country.name)
-    else:
-        whole = Actor(stem, stem)
-    return _at_level(whole, code, stem, level)
+    whole = _cameo_stem(stem)
+    if whole is None and stem in _ROLES:
+        whole = Actor(stem, f"{capitalised(_ROLES[stem])} (country not given)")
+
+    def name_of(part: str) -> str | None:
+        # After a country's code, another's is more likely a party or province that is spelt alike.
+        is_clear = part in table or stem in ("MNC", "NGM", "NGO")
+        return named.name if is_clear and (named := _cameo_stem(part)) else None
+
+    return _at_level(whole or Actor(stem, stem), code, stem, level, name_of)
 
 
-def _at_level(whole: Actor, code: str, stem: str, level: str) -> Actor:
+def _cameo_stem(stem: str) -> Actor | None:
+    if row := _table("cameo_codes.csv").get(stem):
+        return _named(row["actor"], row["name"])
+    if stem.islower():
+        return Actor(stem, _ethnic_group(stem))
+    if country := pycountry.countries.get(alpha_3=stem):
+        return _named(stem, getattr(country, "common_name", country.name), country.name)
+    return None
+
+
+def _ethnic_group(code: str) -> str:
+    """CAMEO takes the bibliographic code of a group's language (ISO 639-2), and invents the others."""
+    language = pycountry.languages.get(bibliographic=code) or pycountry.languages.get(alpha_3=code)
+    # Only the major languages, which have two-letter codes too, are sure not to clash with an invented one.
+    if hasattr(language, "alpha_2") and getattr(language, "bibliographic", code) == code:
+        return f"{language.name.partition(' (')[0]} (ethnic group)"  # type: ignore[union-attr]
+    return f"Ethnic group {code}"
+
+
+def _at_level(whole: Actor, code: str, stem: str, level: str, name_of: Callable[[str], str | None]) -> Actor:
     if level == "country":
         return whole
     rest = code[len(stem) :]
     parts = [rest[at : at + 3] for at in range(0, len(rest), 3)]
-    role = " ".join(_ROLES.get(part, part) for part in parts)
+    role = " ".join(_ROLES.get(part) or name_of(part) or part for part in parts)
     name = f"{whole.name}: {role}" if role else whole.name
     # Two spellings of one country are two actors at this level, and must not look alike.
     return Actor(code, name if stem == whole.code else f"{name} ({code})", whole.aliases)

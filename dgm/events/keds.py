@@ -27,7 +27,7 @@ def read_series(name: str, level: str | None) -> Rows:
         source=source,
         target=target,
         kind=columns["category"] - 1,  # both schemes number their categories from 1
-        labels=[actor_of(code, level) for code in columns["codes"].tolist()],
+        labels=[codes.in_series(name, actor_of(code, level)) for code in columns["codes"].tolist()],
         kinds=scheme,
         origin=Origin(
             series.title, CREDIT, level, codes.LEVELS, reading={"layout": f"KEDS, {series.scheme}"}

@@ -5,50 +5,92 @@ from typing import Any
 
 import numpy as np
 
-from dgm.arrays import Array
+from dgm.arrays import Array, Ints
 from dgm.timeline import UNITS, Timeline
 
 MAX_PERIODS = 50_000
 MAX_ACTOR_PERIODS = 30_000_000
 # The finest period is taken that gives no more periods than this.
 _COMFORTABLE = {"hour": 200, "day": 200, "week": 260, "month": 600, "quarter": 400, "year": math.inf}
-_FINEST = {"s": "hour", "D": "day", "M": "month", "Y": "year"}
 _FEWEST_EVENTS = 5  # a period
+_DAY = 86_400
+_DAYS_IN_TICK = {"s": 0, "D": 1, "M": 30, "Y": 360}
+_DAYS_IN_PERIOD = {"hour": 0, "day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
+_GLANCE = 1000  # times, which nearly always settle a question for all
+_FEWEST_DAYS = 4  # fewer may well fall on one day of the week or month by chance
 
 
 def resolution(time: Array) -> str:
-    """The NumPy unit to which all times are rounded; for plain numbers, "1" if they are whole, else "0"."""
+    """The step at which times were recorded, as a NumPy unit such as "s", "D", "7D", "3M" or "5Y".
+
+    For plain numbers it is a whole number, or "0" if they have fractions.
+    """
     if time.dtype.kind != "M":
-        return str(int((time % 1 == 0).all()))
-    for part in (time[:1000], time):  # the first few nearly always settle it
-        if (part.view(np.int64) % 86_400).any():
+        if (time % 1 != 0).any():
+            return "0"
+        return str(_step(time.astype(np.int64))) if np.abs(time).max() < 2**53 else "1"
+    for part in (time[:_GLANCE], time):
+        if (part.view(np.int64) % _DAY).any():
             return "s"
-    for unit, coarser in (("D", "M"), ("M", "Y")):
-        if any((part.astype(f"datetime64[{coarser}]") != part).any() for part in (time[:1000], time)):
-            return unit
-    return "Y"
+    if _resolution_of_days(time[:_GLANCE], fewest=1) == "D":
+        return "D"
+    return _resolution_of_days(time, fewest=_FEWEST_DAYS)
+
+
+def _resolution_of_days(time: Array, fewest: int) -> str:
+    """`fewest` distinct days are needed to show a rhythm, unless each is the first of its month."""
+    days = np.unique(time).astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    day_of_month = (days - months).astype(np.int64)
+    is_month_end = (days + 1).astype("datetime64[M]") != months
+    is_monthly = (day_of_month == day_of_month[0]).all() or is_month_end.all()
+    if not day_of_month.any() or (is_monthly and len(days) >= fewest):
+        step = _step(months.astype(np.int64))
+        if step % 12 == 0 or not ((months.astype(np.int64) % 12).any() or day_of_month.any()):
+            return _unit(max(step // 12, 1), "Y")
+        return _unit(step, "M")
+    is_weekly = len(days) >= fewest and not (np.diff(days).astype(np.int64) % 7).any()
+    return _unit(max(_step(days.astype(np.int64)), 7), "D") if is_weekly else "D"
+
+
+def _step(numbers: Ints) -> int:
+    """The gap between neighbours, if all gaps are multiples of one that comes at least twice; otherwise 1."""
+    if np.gcd.reduce(numbers[:_GLANCE] - numbers[0]) == 1:
+        return 1
+    gaps = np.diff(np.unique(numbers))
+    step = int(np.gcd.reduce(gaps))
+    return step if np.count_nonzero(gaps == step) >= 2 else 1
+
+
+def _unit(count: int, tick: str) -> str:
+    return tick if count == 1 else f"{count}{tick}"
 
 
 def after(last: Any, unit: str) -> Any:
-    """Where data end whose last time is `last`: a date stands for its whole day."""
-    return (
-        last + int(unit)
-        if unit.isdigit()
-        else (last.astype(f"datetime64[{unit}]") + 1).astype("datetime64[s]")
-    )
+    """Where data end whose last time is `last`: a date stands for its whole day, month or other step."""
+    if unit.isdigit():
+        return last + int(unit)
+    return (last.astype(f"datetime64[{unit[-1]}]") + int(unit[:-1] or 1)).astype("datetime64[s]")
 
 
 def choices(span: tuple[Any, Any], unit: str) -> list[str]:
-    """The periods that are worth offering, finest first."""
-    if not unit.isdigit():
-        return list(UNITS)[list(UNITS).index(_FINEST[unit]) :]
-    length = float(span[1] - span[0]) or 1
-    widths = [first * 10.0**power for power in range(-12, 19) for first in (1, 2, 5)]
-    widths += [3600, 86_400, 604_800] * (length > 1e5)
+    """The periods that are worth offering, finest first: none is finer than the data were recorded."""
+    if unit.isdigit():
+        return _bin_widths(float(span[1] - span[0]) or 1, int(unit))
+    days = int(unit[:-1] or 1) * _DAYS_IN_TICK[unit[-1]]
+    return [period for period in UNITS if _DAYS_IN_PERIOD[period] >= days] or [
+        f"{math.ceil(days / 360)}-years"
+    ]
+
+
+def _bin_widths(length: float, step: int) -> list[str]:
+    widths = {first * 10.0**power for power in range(-12, 19) for first in (1, 2, 5)} | {step}
+    if length > 1e5:  # these may be seconds
+        widths |= {3600, 86_400, 604_800}
     return [
         f"{width:.15g}"
         for width in sorted(widths)
-        if length / 2000 <= width <= max(length / 4, int(unit)) and width >= int(unit)
+        if max(length / 2000, step) <= width <= max(length / 4, step)
     ]
 
 

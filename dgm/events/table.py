@@ -1,5 +1,6 @@
 """The one table of events that every source is read into."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from dgm.errors import InputError, Note, Remedy
 from dgm.events import periods
 from dgm.events.actors import Actor, Actors
 from dgm.events.kinds import Kind
+from dgm.phrasing import counted
 from dgm.settings import Selection
 from dgm.timeline import bound
 
@@ -33,6 +35,20 @@ class Origin:
     method: str = "filter"  # the usual one for these data
     selection: Selection = field(default_factory=Selection)  # as far as it is not the default
 
+    def titled(self, title: str) -> "Origin":
+        """Under a title that the user chose, which is also what charts credit."""
+        return replace(self, title=title, credit=title + self.credit.removeprefix(self.title))
+
+
+def _told_apart(actors: list[Actor]) -> list[str]:
+    """Their names. Where two codes have one name, it is followed by the code."""
+    uses = Counter(actor.name for actor in actors)
+    return [name if uses[name] == 1 or name == code else f"{name} ({code})" for code, name, _ in actors]
+
+
+def _count(weight: Ints | None, rows: int) -> int:
+    return rows if weight is None else int(weight.sum())
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
@@ -50,10 +66,21 @@ class Events:
     weight: Ints | None = None  # how many events each row stands for, at least 1; None if one each
 
     def __len__(self) -> int:
+        """The number of rows. Where they have weights, `total` is that of events."""
         return len(self.time)
 
     def __repr__(self) -> str:
-        return f"<Events: {self.origin.title}, {len(self):,} events among {len(self.actors):,} actors>"
+        return f"<Events: {self.origin.title}, {self.total:,} events among {len(self.actors):,} actors>"
+
+    @cached_property
+    def total(self) -> int:
+        return _count(self.weight, len(self))
+
+    @cached_property
+    def self_loops(self) -> int:
+        """How many events are from an actor to itself, and so make no tie."""
+        own = self.source == self.target
+        return _count(None if self.weight is None else self.weight[own], int(np.count_nonzero(own)))
 
     @property
     def is_dated(self) -> bool:
@@ -61,7 +88,9 @@ class Events:
 
     @cached_property
     def usual_period(self) -> str:
-        return self.origin.period or periods.suitable(self.span, self.resolution, len(self), len(self.actors))
+        return self.origin.period or periods.suitable(
+            self.span, self.resolution, self.total, len(self.actors)
+        )
 
     @property
     def usual_settings(self) -> dict[str, Any]:
@@ -89,6 +118,16 @@ class Events:
         subject = "1 date lies" if rows == 1 else f"{rows:,} dates lie"
         return f"{subject} far from the rest, such as {example} (line {lines[0]})"
 
+    @property
+    def cut_note(self) -> Note | None:
+        """Says how many events `since` and `until` left out."""
+        if not (cut := self.origin.reading.get("cut")):
+            return None
+        sides = [
+            f"{word} {cut[side]}" for side, word in (("since", "before"), ("until", "after")) if cut[side]
+        ]
+        return Note(f"Left out {counted(cut['events'], 'event')} {' or '.join(sides)}")
+
     def cut(self, rows: slice | Ints | Bools) -> "Events":
         """These rows, among the same actors and over the same span."""
         return replace(
@@ -111,9 +150,9 @@ class Events:
         first, last = self.span_in_words
         return {
             "title": self.origin.title,
-            "events": len(self),
+            "events": self.total,
             "skipped": self.origin.skipped,
-            "self_loops": int(np.count_nonzero(self.source == self.target)),
+            "self_loops": self.self_loops,
             "actors": len(self.actors),
             "first": first,
             "last": last,
@@ -137,47 +176,69 @@ class Rows:
     labels: Sequence[Actor]
     kinds: tuple[Kind, ...]
     origin: Origin
+    weight: Ints | None = None
 
     def to_events(self, *, since: str | None = None, until: str | None = None) -> Events:
         """Cut to the dates, join labels with one code, and drop actors left without events."""
-        columns = [self.time, self.source, self.target, self.kind]
-        for name, text in (("since", since), ("until", until)):
-            if text is not None:
-                keep = (np.greater_equal if name == "since" else np.less_equal)(
-                    columns[0], bound(text, name, self.time)
-                )
-                columns = [column[keep] for column in columns]
-        time, source, target, kind = columns
-        if not len(time):
-            raise InputError(
-                "no events are left between those dates", Remedy(("since", "until"), "change {}")
-            )
-
+        rows = self._between(since, until)
         used = np.zeros(len(self.labels), dtype=bool)
-        used[source] = used[target] = True
+        used[rows.source] = used[rows.target] = True
         by_code = {self.labels[at].code: self.labels[at] for at in np.flatnonzero(used).tolist()}
         codes = sorted(by_code)
         position = {code: at for at, code in enumerate(codes)}
         actor_of = np.array([position.get(label.code, -1) for label in self.labels], dtype=np.int32)
-        source, target = actor_of[source], actor_of[target]
+        source, target = actor_of.take(rows.source), actor_of.take(rows.target)
 
-        sent, received, own = (
-            np.bincount(side, minlength=len(codes)) for side in (source, target, source[source == target])
-        )
+        def totals(side: Ints, chosen: slice | Bools = slice(None)) -> Ints:
+            weight = None if rows.weight is None else rows.weight[chosen]
+            return np.bincount(side[chosen], weight, minlength=len(codes)).astype(np.int64)
+
         actors = Actors(
             codes=codes,
-            names=[by_code[code].name for code in codes],
+            names=_told_apart([by_code[code] for code in codes]),
             aliases={position[code]: actor.aliases for code, actor in by_code.items() if actor.aliases},
-            events=sent + received - own,
+            events=totals(source) + totals(target) - totals(source, source == target),
         )
+        ticks = (
+            rows.time.view(np.int64) if rows.time.dtype.kind == "M" else rows.time
+        )  # far quicker to compare
+        span = rows.time[ticks.argmin()], rows.time[ticks.argmax()]
+        resolution = periods.resolution(rows.time)
         return Events(
-            time,
+            rows.time,
             source,
             target,
-            kind,
+            rows.kind,
             actors,
             self.kinds,
-            self.origin,
-            (time.min(), time.max()),
-            periods.resolution(time),
+            rows.origin,
+            span,
+            resolution,
+            rows.weight,
+        )
+
+    def _between(self, since: str | None, until: str | None) -> "Rows":
+        if since is None and until is None:
+            return self
+        keep = np.ones(len(self.time), dtype=bool)
+        if since is not None:
+            keep &= self.time >= bound(since, "since", self.time)
+        if until is not None:
+            keep &= self.time <= bound(until, "until", self.time)
+        if not keep.any():
+            raise InputError(
+                "no events are left between those dates", Remedy(("since", "until"), "change {}")
+            )
+        if keep.all():
+            return self
+        gone = _count(None if self.weight is None else self.weight[~keep], int(np.count_nonzero(~keep)))
+        reading = self.origin.reading | {"cut": {"events": gone, "since": since, "until": until}}
+        return replace(
+            self,
+            time=self.time[keep],
+            source=self.source[keep],
+            target=self.target[keep],
+            kind=self.kind[keep],
+            weight=None if self.weight is None else self.weight[keep],
+            origin=replace(self.origin, reading=reading),
         )

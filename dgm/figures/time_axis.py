@@ -68,7 +68,7 @@ class TimeAxis:
         axis: Spec = {
             "type": "date" if self._is_dated else "linear",
             "range": [self.at(np.array([0]), -self._padding)[0], self.end],
-            "hoverformat": _HOVER_FORMATS.get(self.timeline.unit, ",~f"),
+            "hoverformat": _HOVER_FORMATS.get(self.timeline.unit, "%Y" if self._is_dated else ",~f"),
             "showgrid": False,
             "ticks": "outside",
             "ticklen": 4,

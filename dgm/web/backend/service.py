@@ -51,7 +51,7 @@ class Backend:
         if not source.title:
             return estimates
         # A title is no part of what is cached, as it is chosen after the files have been read.
-        return replace(estimates, origin=replace(estimates.origin, title=source.title))
+        return replace(estimates, origin=estimates.origin.titled(source.title))
 
     def forecasts(self, source: Source, settings: Settings) -> Forecasts:
         return self.result(FORECASTS, source, settings)

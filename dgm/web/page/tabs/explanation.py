@@ -152,7 +152,7 @@ def _ties(estimates: Estimates, found: Explanation) -> Component:
 
 def _days(scene: Scene, estimates: Estimates) -> Component | None:
     """A bar for each day, so that a single story shows as a spike."""
-    if scene.at is None or not scene.log.events.is_dated or scene.log.events.resolution in "MY":
+    if scene.at is None or not scene.log.events.is_dated or scene.log.events.resolution[-1] in "MY":
         return None
     days = np.arange(*estimates.timeline.starts(np.array([scene.at, scene.at + 1])), dtype="datetime64[D]")
     events, rows = matching_events(scene.log, estimates, scene.at)
