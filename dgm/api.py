@@ -102,6 +102,9 @@ def load(
     source: str | int | None = None,
     target: str | int | None = None,
     type_column: str | int | None = None,
+    weight: str | int | None = None,
+    split: bool | None = None,
+    sheet: str | Iterable[str] | None = None,
     date_format: str | None = None,
     undirected: bool | None = None,
     coding: str | None = None,
@@ -117,7 +120,10 @@ def load(
         date: The date column, by name or by number from 1. Like all that follow, found from the data if None.
         source: The sender's column.
         target: The receiver's column.
-        type_column: The event type's column.
+        type_column: The event type's column, or "none".
+        weight: The column that says how many events a row stands for, or "none".
+        split: Whether a cell may list several actors.
+        sheet: Read only these sheets or files, by name.
         date_format: A pattern such as "%d/%m/%Y", or "day-first", "month-first", "unix", "year" and the like.
         undirected: Whether an event counts in both directions.
         coding: "cameo" or "weis", for event codes.

@@ -51,9 +51,7 @@ _ROLES = {
 # WEIS shares these with CAMEO, after a country's code.
 _PLACES = {"GZS": "Gaza Strip", "KSV": "Kosovo", "MTN": "Montenegro", "WSB": "West Bank"}
 # Where one series uses a code in a wider sense than the others do.
-_NAMES_IN_SERIES = {
-    ("gulf", "Russia"): ("Russia (Soviet Union until 1991)", ("Russia", "Russia and the USSR"))
-}
+_NAMES_IN_SERIES = {("gulf", "Russia"): "Russia (Soviet Union until 1991)"}
 
 
 def weis_actor(code: str, level: str) -> Actor:
@@ -72,10 +70,9 @@ def weis_spellings(actor: str) -> tuple[str, ...]:
 
 def in_series(series: str, actor: Actor) -> Actor:
     country, colon, role = actor.name.partition(":")
-    name, aliases = _NAMES_IN_SERIES.get((series, country), (country, ()))
-    if role:
-        aliases = (actor.name,) if aliases else ()
-    return Actor(actor.code, name + colon + role, (*aliases, *actor.aliases))
+    if (wider := _NAMES_IN_SERIES.get((series, country))) is None:
+        return actor
+    return Actor(actor.code, wider + colon + role, (actor.name, *actor.aliases))
 
 
 def cameo_actor(code: str, level: str) -> Actor:

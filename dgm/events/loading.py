@@ -3,26 +3,31 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from dgm.errors import InputError, Remedy
+from dgm.errors import InputError, Note, Remedy
 from dgm.events.keds import read_series
 from dgm.events.reading.containers import File, find_files
-from dgm.events.reading.options import Options
+from dgm.events.reading.frames import data_frame
+from dgm.events.reading.options import Options, Rule, StoredOptions
 from dgm.events.reading.reader import read
-from dgm.events.reading.sheets import data_frame
-from dgm.events.reading.sources import open_sheets
+from dgm.events.reading.sources import Opened, open_files
 from dgm.events.series import BUILT_IN, SIMULATED
 from dgm.events.simulated import simulate
 from dgm.events.table import Events, Rows
 from dgm.parameters import parameters_of
 from dgm.settings import Selection
 
+_ENDINGS = (
+    r"(?i)(\.(csv|tsv|tab|txt|xlsx?|parquet|jsonl?|dta|rds|rdata|gexf|graphml|zip|tar|tgz|gz|bz2|xz))+$"
+)
+
 
 def load(source: Any, options: Options) -> Events:
     if hasattr(source, "columns") or hasattr(source, "collect_schema"):
-        return _finish(read([[data_frame(source)]], options, "Your table"), options)
+        return _finish(read([Opened("the table", [data_frame(source)])], options, "Your table"), options)
     sources = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(sources, list | tuple) or not all(
         isinstance(one, str | os.PathLike) for one in sources
@@ -43,20 +48,43 @@ def built_in(sources: Sequence[Any]) -> str | None:
 
 
 def load_files(files: Sequence[File], options: Options) -> Events:
-    return _finish(read(open_sheets(files, options.encoding), options, title_of(files)), options)
+    try:
+        return _read_files(files, options)
+    except InputError:
+        if isinstance(options, StoredOptions) and (events := _as_when_stored(files, options)):
+            return events
+        raise
+
+
+def _read_files(files: Sequence[File], options: Options) -> Events:
+    with closing(open_files(files, options)) as opened:
+        return _finish(read(opened, options, title_of(files)), options)
+
+
+def _as_when_stored(files: Sequence[File], options: StoredOptions) -> Events | None:
+    """A stored upload opened once, so it is read without the newer rule that now stops it, or without any."""
+    for waived in [*((rule,) for rule in Rule), tuple(Rule)]:
+        with suppress(InputError):
+            events = _read_files(files, replace(options, waived=waived))
+            how = f": {waived[0].value}" if len(waived) == 1 else ""
+            note = Note(
+                f"This upload is read as it was when it was stored{how}. Upload it again to check that"
+            )
+            return replace(events, origin=replace(events.origin, notes=(note, *events.origin.notes)))
+    return None
 
 
 def title_of(files: Sequence[File]) -> str:
-    first = (
-        re.sub(r"(?i)(\.(csv|tsv|tab|txt|xlsx?|parquet|jsonl?|zip|gz|bz2|xz))+$", "", files[0].name)
-        or files[0].name
-    )
-    return first[:80] + (f" and {len(files) - 1:,} more" if len(files) > 1 else "")
+    names = [
+        file.name.rpartition("/")[2] for file in [file for file in files if not file.is_document] or files
+    ]
+    first = re.sub(_ENDINGS, "", names[0]) or names[0]
+    return first[:80] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
 
 
 def _series(name: str, options: Options) -> Rows:
     for_files = replace(options, level=None, since=None, until=None, undirected=None)
-    if given := [option for option, value in vars(for_files).items() if value is not None]:
+    if given := [option for option, value in vars(for_files).items() if value not in (None, ())]:
         raise InputError(
             "a built-in series is always read in the same way",
             Remedy((given[0],), "{} is for your own files"),

@@ -17,6 +17,7 @@ _DAY = 86_400
 _DAYS_IN_TICK = {"s": 0, "D": 1, "M": 30, "Y": 360}
 _DAYS_IN_PERIOD = {"hour": 0, "day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
 _GLANCE = 1000  # times, which nearly always settle a question for all
+_FEWEST_ROWS = 6  # fewer may all fall in even years by chance
 _FEWEST_DAYS = 4  # fewer may well fall on one day of the week or month by chance
 
 
@@ -28,7 +29,7 @@ def resolution(time: Array) -> str:
     if time.dtype.kind != "M":
         if (time % 1 != 0).any():
             return "0"
-        return str(_step(time.astype(np.int64))) if np.abs(time).max() < 2**53 else "1"
+        return str(_step(time.astype(np.int64), len(time))) if np.abs(time).max() < 2**53 else "1"
     for part in (time[:_GLANCE], time):
         if (part.view(np.int64) % _DAY).any():
             return "s"
@@ -45,17 +46,17 @@ def _resolution_of_days(time: Array, fewest: int) -> str:
     is_month_end = (days + 1).astype("datetime64[M]") != months
     is_monthly = (day_of_month == day_of_month[0]).all() or is_month_end.all()
     if not day_of_month.any() or (is_monthly and len(days) >= fewest):
-        step = _step(months.astype(np.int64))
+        step = _step(months.astype(np.int64), len(time))
         if step % 12 == 0 or not ((months.astype(np.int64) % 12).any() or day_of_month.any()):
             return _unit(max(step // 12, 1), "Y")
         return _unit(step, "M")
     is_weekly = len(days) >= fewest and not (np.diff(days).astype(np.int64) % 7).any()
-    return _unit(max(_step(days.astype(np.int64)), 7), "D") if is_weekly else "D"
+    return _unit(max(_step(days.astype(np.int64), len(time)), 7), "D") if is_weekly else "D"
 
 
-def _step(numbers: Ints) -> int:
+def _step(numbers: Ints, rows: int) -> int:
     """The gap between neighbours, if all gaps are multiples of one that comes at least twice; otherwise 1."""
-    if np.gcd.reduce(numbers[:_GLANCE] - numbers[0]) == 1:
+    if rows < _FEWEST_ROWS or np.gcd.reduce(numbers[:_GLANCE] - numbers[0]) == 1:
         return 1
     gaps = np.diff(np.unique(numbers))
     step = int(np.gcd.reduce(gaps))
@@ -84,7 +85,7 @@ def choices(span: tuple[Any, Any], unit: str) -> list[str]:
 
 
 def _bin_widths(length: float, step: int) -> list[str]:
-    widths = {first * 10.0**power for power in range(-12, 19) for first in (1, 2, 5)} | {step}
+    widths = {first * 10.0**power * (step or 1) for power in range(-12, 19) for first in (1, 2, 5)}
     if length > 1e5:  # these may be seconds
         widths |= {3600, 86_400, 604_800}
     return [

@@ -9,27 +9,12 @@ from pathlib import Path
 import pytest
 
 import dgm
-from dgm.analysis import tables
 from dgm.events.reading import sheets
+from tests.events.seeing import rows_of, said
 from tests.support import SHARED, require
 
 AWKWARD = Path(__file__).parent / "awkward"
 KEYS = ("events", "skipped", "self_loops", "actors", "first", "last")
-
-
-def rows_of(events):
-    return [
-        tuple(map(str, row)) for row in tables.events(events).select("date", "source", "target").iter_rows()
-    ]
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(text, name="events.csv", **options):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return dgm.load(tmp_path / name, **options)
-
-    return load
 
 
 def test_the_samples(run):
@@ -90,8 +75,8 @@ def test_awkward_details(run):
         ("date,source,target\n13/01/2020,A,B\n01/14/2020,A,B\n", "'13/01/2020' has the day first"),
         ("date,source,target\n21/03/05,A,B\n21/04/28,A,B\n", "year may come first"),
         (
-            "start,end,source,target\n2020-01-01,2020-02-01,A,B\n",
-            "could be column 'start' or 'end'.*with date",
+            "opened,closed,source,target\n2020-01-01,2020-02-01,A,B\n",
+            "could be column 'opened' or 'closed'.*with date",
         ),
         ("date,seller,buyer\n2020-01-01,A,B\n", "'seller'.*source and target"),
         ("date,source,target\nsoon,A,B\n", "could not be read such as 'soon'"),
@@ -104,7 +89,6 @@ def test_awkward_details(run):
         ("date,source,target\n190101,A,B\n190201,A,B\n", "yyyymm or yymmdd"),
         ("date,source,target\n31012020,A,B\n", "date_format"),
         ("20200101,ALICE,ALINA,25\n", "source and target"),
-        ("date,source,target\n2020-01-01,A,\"['B', 'C']\"\n", "is a list"),
         ("date,source,target\n", "no rows"),
         ("", "is empty"),
         ("date,source,target\n2020-01-01,A," + "x" * 501, "limit of 500 characters"),
@@ -256,7 +240,8 @@ def test_a_folder_or_a_zip_is_one_series(tmp_path):
     for source in (folder, tmp_path / "days.zip", [folder / "a.csv", folder / "b.csv.gz"]):
         events = dgm.load(source)
         assert rows_of(events) == [("2020-02-01", "A", "B"), ("2020-02-13", "B", "C")]
-        assert "line 3 of b.csv" in events.notes[0].text
+        assert "line 3 of b.csv" in said(events)
+        assert "a.csv are read day first, as those of b.csv are" in said(events)
 
 
 def test_limits_come_before_the_memory_is_spent(tmp_path, load, monkeypatch):
@@ -287,7 +272,11 @@ def test_limits_come_before_the_memory_is_spent(tmp_path, load, monkeypatch):
             [("2020-01-02", "A", "B")],
             1,
         ),
-        ("iyear,imonth,iday,from,to\n2020,,3,A,B\n2020,1,2,A,B\n", [("2020-01-02", "A", "B")], 1),
+        (
+            "iyear,imonth,iday,from,to\n2020,,3,A,B\n2020,1,2,A,B\n",
+            [("2020-01-01", "A", "B"), ("2020-01-02", "A", "B")],
+            0,
+        ),
         ("% asym\n1\t2\t+1\t1577923200\n", [("2020-01-02", "1", "2")], 0),
         ("step,from,to\n1600,A,B\n", [("1600", "A", "B")], 0),
     ],

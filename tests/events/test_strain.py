@@ -103,7 +103,7 @@ def test_cells_scattered_over_a_whole_sheet_are_refused(tmp_path):
 
 @pytest.mark.parametrize("batch_rows", [700, 100_000])
 def test_stray_quotes_among_cells_of_several_lines(tmp_path, monkeypatch, batch_rows):
-    monkeypatch.setattr(records.Records._records, "__defaults__", (batch_rows,))
+    monkeypatch.setattr(records, "_BATCH_LINES", batch_rows)
     rows = ['"Green Front,B,x', 'A,B,"one\ntwo, ""three""\n\nfour"', 'The 5",B,x', '"C, D",B,"x"']
     (path := tmp_path / "quotes.csv").write_text(
         "date,source,target,note\n" + "".join(f"2020-01-01,{row}\n" for row in rows) * 600

@@ -2,14 +2,18 @@
 
 import re
 
-from dgm.events.reading.sheets import Row, Sheet
+from dgm.events.reading.sheets import Row
 
+LONGEST_DATE = 45  # characters
 DATE_LIKE = re.compile(
     r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}(?!\.?\d)|^\d{4}-\d\d$|^\d{8,19}(\.\d*)?$|^(1[6-9]|20)\d\d$"
     r"|^(?=.*\d\d)(.*[^a-z])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}([^a-z]|$)",
     re.IGNORECASE,
 )
 
+COARSE_DATE = re.compile(r"(?i)^(\d{4}[- ]?(W\d\d?(-?[1-7])?|Q[1-4]|M\d\d?)|Q[1-4][-/ ]?\d{4})$")
+TIME_SET = re.compile(r"^<[\[(].*[\])]>$")  # Gephi's
+CLOCK = re.compile(r"^\d\d?:\d\d")
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -19,7 +23,15 @@ def key(name: str) -> str:
 
 
 def has_value(row: Row) -> bool:
-    return any(len(cell) < 45 and (NUMBER.fullmatch(cell) or DATE_LIKE.search(cell)) for cell in row.cells)
+    return any(map(is_value, row.cells))
+
+
+def is_value(cell: str) -> bool:
+    """A number or a date, which no column is called."""
+    return bool(TIME_SET.match(cell)) or (
+        len(cell) < LONGEST_DATE
+        and bool(NUMBER.fullmatch(cell) or DATE_LIKE.search(cell) or COARSE_DATE.match(cell))
+    )
 
 
 def values_of(body: list[Row], column: int) -> list[str]:
@@ -27,8 +39,11 @@ def values_of(body: list[Row], column: int) -> list[str]:
 
 
 def mostly(pattern: re.Pattern[str] | str, values: list[str]) -> bool:
-    return sum(len(value) < 45 and bool(re.search(pattern, value)) for value in values) > 0.7 * len(values)
+    return sum(len(value) < LONGEST_DATE and bool(re.search(pattern, value)) for value in values) > 0.7 * len(
+        values
+    )
 
 
-def begins_with(sheet: Sheet, sign: str) -> bool:
-    return not sign or any(row.cells[0].startswith(sign) for row in sheet.comments)
+def numbers_in(values: list[str]) -> list[float]:
+    """Nothing, unless all are numbers."""
+    return [float(value) for value in values] if all(map(NUMBER.fullmatch, values)) else []

@@ -1,115 +1,145 @@
-"""Which columns hold the date, the source and the target. Where that is unclear, the user is asked."""
+"""What each column of a table is for. Where that is unclear, the user is asked."""
 
-import re
-from collections import Counter
 from typing import NamedTuple
 
-from dgm.errors import InputError, Remedy
+from dgm.errors import InputError, Note, Remedy
+from dgm.events.reading import usual_names as names
 from dgm.events.reading.actor_columns import actor_columns
-from dgm.events.reading.cells import key, mostly
-from dgm.events.reading.date_columns import date_columns
-from dgm.events.reading.headers import body_of, find_header, listing, named_layout, unnamed_layout
-from dgm.events.reading.layouts import PLAIN, Layout
-from dgm.events.reading.options import NeedsOptionError, Options
-from dgm.events.reading.sheets import Row, Sheet
-from dgm.events.reading.usual_names import TYPES
+from dgm.events.reading.cells import key
+from dgm.events.reading.date_columns import (
+    DateColumns,
+    NoDatesError,
+    date_columns,
+    one_date_column,
+    unused_end,
+)
+from dgm.events.reading.dated_names import dates_in
+from dgm.events.reading.headers import Table
+from dgm.events.reading.layouts import PLAIN
+from dgm.events.reading.options import NeedsOptionError, Options, Rule
+from dgm.events.reading.weights import weight_column
 
 
 class Columns(NamedTuple):
     """Positions count from 0."""
 
-    layout: Layout
     level: str
-    header: Row | None
-    first_line: int
-    width: int
-    date: tuple[int, ...]  # one column, or year, month and perhaps day, or date and time of day
+    date: DateColumns
     source: int
     target: int
     type: int | None
+    weight: int | None
+    event_id: int | None
     directed: bool
-    guessed: bool = False  # source and target were taken in order
+    notes: tuple[Note, ...]
+    undated: InputError | None  # the refusal, should the file's name not do for a date
 
-    def name(self, column: int) -> str:
-        named = self.header and column < len(self.header.cells) and self.header.cells[column]
-        return named or str(column + 1)
+    @property
+    def roles(self) -> dict[str, tuple[int, ...]]:
+        """By the option that chooses each."""
+        single = {
+            "source": self.source,
+            "target": self.target,
+            "type_column": self.type,
+            "weight": self.weight,
+        }
+        return {"date": self.date.positions} | {role: (at,) for role, at in single.items() if at is not None}
 
 
-def find_columns(sheet: Sheet, options: Options) -> Columns:
-    if not sheet.head:
-        raise InputError(f"{sheet.name} is empty")
-    if max(len(row.cells) for row in sheet.head) < 3:
+def find_columns(table: Table, options: Options) -> Columns:
+    name, layout = table.sheet.name, table.layout
+    if table.remarks_match(r"%\s*bip\b"):
         raise InputError(
-            f"{sheet.name} has fewer than three columns; events need a date column, a source and a target"
+            f"{name} is bipartite: its two columns number different sets of actors, so give each "
+            "its own names"
         )
-    header = find_header(sheet, options)
-    body = body_of(sheet, header)
-    keys = [key(cell) for cell in header.cells] if header else []
-    while keys and not keys[-1] and not mostly(".", [" ".join(row.cells[len(keys) - 1 :]) for row in body]):
-        keys.pop()  # a separator at the end of each line makes no column
-    remarks = "\n".join(" ".join(row.cells) for row in sheet.comments)
-    if re.match(r"%\s*bip\b", remarks):
-        raise InputError(
-            f"{sheet.name} is bipartite: its two columns number different sets of actors, so give each "
-            f"its own names"
-        )
-    width = len(keys) or Counter(len(row.cells) for row in body).most_common(1)[0][0]
-    layout = named_layout(keys) if header else unnamed_layout(sheet, body)
-
-    def position(wanted: str | int | None, option: str) -> int | None:
-        return None if wanted is None else _position(str(wanted), option, keys, width, sheet, header)
-
-    asked = (options.date, options.source, options.target, options.type_column)
-    date, source, target, kind = map(position, asked, ("date", "source", "target", "type_column"))
     level = options.level or next(iter(layout.levels))
     if level not in layout.levels:
-        raise NeedsOptionError(
-            f"{sheet.name} has no level {level!r}",
-            Remedy(("level",), "set {} to " + " or ".join(layout.levels)),
-        )
-    guessed = False
+        remedy = Remedy(("level",), "set {} to " + " or ".join(layout.levels))
+        raise NeedsOptionError(f"{name} has no level {level!r}", remedy)
+    date, undated = find_dates(table, options)
+    source, target = _asked(table, options.source, "source"), _asked(table, options.target, "target")
+    notes: tuple[Note, ...] = ()
     if layout is PLAIN:
-        dates = (date,) if date is not None else date_columns(sheet, keys, body, width, {source, target})
-        source, target, guessed = actor_columns(sheet, keys, body, width, dates, source, target)
-        kind = kind if kind is not None else next((keys.index(name) for name in TYPES if name in keys), None)
+        source, target, notes = actor_columns(table, date.positions, source, target, options)
     else:
-        own = [position(column, "level") for column in (layout.date, *layout.levels[level])]
-        date, source, target = (
-            mine if given is None else given for given, mine in zip((date, source, target), own, strict=True)
-        )
-        assert date is not None and source is not None and target is not None
-        dates = (date,)
-        if kind is None and (isinstance(layout.type, int) or key(layout.type or "?") in keys):
-            kind = position(layout.type, "type_column")
-    if len({dates[0], source, target}) < 3:
-        raise NeedsOptionError(
-            f"{sheet.name}: one column has two roles",
-            Remedy(("date", "source", "target"), "choose different columns with {}"),
-        )
-    symmetric = re.search(r"(?im)^(%\s*sym|#\s*undirected)\b", remarks)
-    directed = layout.directed and not symmetric if options.undirected is None else not options.undirected
-    first_line = header.line + 1 if header else body[0].line
-    return Columns(layout, level, header, first_line, width, dates, source, target, kind, directed, guessed)
-
-
-def _position(wanted: str, option: str, keys: list[str], width: int, sheet: Sheet, header: Row | None) -> int:
-    if (
-        wanted.isdecimal()
-        and header
-        and wanted in header.cells
-        and header.cells.index(wanted) != int(wanted) - 1
-    ):
-        raise NeedsOptionError(
-            f"{wanted} could be a column's name or its place",
-            Remedy((option,), "name the columns with words, and give one with {}"),
-        )
-    if wanted.isdecimal() and 1 <= int(wanted) <= width:
-        return int(wanted) - 1
-    if header and header.cells.count(wanted) == 1:
-        return header.cells.index(wanted)
-    if key(wanted) and keys.count(key(wanted)) == 1:
-        return keys.index(key(wanted))
-    raise NeedsOptionError(
-        f"{sheet.name} has no single column {wanted!r} (it has {listing(header, width)})",
-        Remedy((option,), "choose with {}"),
+        source = table.position(layout.levels[level][0], "level") if source is None else source
+        target = table.position(layout.levels[level][1], "level") if target is None else target
+    if source == target or {source, target} & set(date.positions[:1]):
+        remedy = Remedy(("date", "source", "target"), "choose different columns with {}")
+        raise NeedsOptionError(f"{name}: one column has two roles", remedy)
+    used = {*date.positions, source, target}
+    if table.spills and table.width - 1 in used:
+        raise NeedsOptionError(f"{name}: its rows have more cells than its header has names")
+    if layout is PLAIN:
+        notes += tuple(unused_end(table, date, used))
+    kind = _type_column(table, options)
+    weight = weight_column(table, used if kind is None else used | {kind}, options)
+    directed, about_direction = _direction(table, options)
+    notes += weight.notes + about_direction
+    return Columns(
+        level, date, source, target, kind, weight.position, _event_id(table, used), directed, notes, undated
     )
+
+
+def find_dates(table: Table, options: Options) -> tuple[DateColumns, InputError | None]:
+    """Also the refusal that holds if they are to come from the file's name, and that does not do."""
+    try:
+        if max(len(row.cells) for row in table.sheet.head) < 3:
+            raise InputError(
+                f"{table.sheet.name} has fewer than three columns; events need a date column, a source and a "
+                f"target"
+            )
+        if options.date:
+            return one_date_column(table, table.position(options.date, "date")), None
+        if table.layout is not PLAIN:
+            return DateColumns((table.position(table.layout.date, "date"),)), None
+        taken = {_asked(table, options.source, "source"), _asked(table, options.target, "target")}
+        return date_columns(table, taken, options), None
+    except InputError as refusal:
+        has_none = isinstance(refusal, NoDatesError) or not isinstance(refusal, NeedsOptionError)
+        if has_none and table.width >= 2 and not options.date and dates_in(table.sheet.name):
+            return DateColumns((), "name"), refusal
+        raise
+
+
+def _asked(table: Table, wanted: str | None, option: str) -> int | None:
+    return None if wanted is None else table.position(wanted, option)
+
+
+def _directions(table: Table, column: int) -> set[str]:
+    """The column's values, if it is Gephi's "Type"."""
+    values = {value.lower() for value in table.values(column)}
+    return values if values.issubset(names.DIRECTIONS) else set()
+
+
+def _type_column(table: Table, options: Options) -> int | None:
+    if options.type_column:
+        return table.optional_position(options.type_column, "type_column")
+    if isinstance(own := table.layout.type, int):
+        return own - 1
+    usual = (*names.TYPES, *names.CAMEO_TYPES) if table.layout is PLAIN else [key(own or "?")]
+    found = [table.keys.index(name) for name in usual if name and name in table.keys]
+    return next((at for at in found if not _directions(table, at)), None)
+
+
+def _event_id(table: Table, used: set[int]) -> int | None:
+    if table.layout.event_id:
+        return table.layout.event_id - 1
+    found = (table.keys.index(name) for name in names.EVENT_IDS if name in table.keys)
+    return next((at for at in found if at not in used), None)
+
+
+def _direction(table: Table, options: Options) -> tuple[bool, tuple[Note, ...]]:
+    if options.undirected is not None:
+        return not options.undirected, ()
+    if not table.layout.directed or table.remarks_match(r"(%\s*sym|#\s*undirected)\b"):
+        return False, ()
+    columns = [at for at, name in enumerate(table.keys) if name in names.DIRECTION_COLUMNS]
+    said = set().union(*(_directions(table, at) for at in columns))
+    if said <= {"directed"} or not options.follows(Rule.COLUMNS):
+        return True, ()
+    change = Remedy(("undirected",), "{} changes that")
+    if said <= {"undirected", "mutual"}:
+        return False, (Note("The file calls its ties undirected, so each event counts both ways", change),)
+    return True, (Note("The file has directed and undirected ties, and all are read as directed", change),)

@@ -1,56 +1,158 @@
 """Which columns of a plain table hold the date."""
 
+import math
 import re
 from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from dgm.errors import Remedy
-from dgm.events.reading.cells import DATE_LIKE, NUMBER, begins_with, mostly, values_of
-from dgm.events.reading.options import NeedsOptionError
-from dgm.events.reading.sheets import Row, Sheet
-from dgm.events.reading.usual_names import DATE_PARTS, DATES, SIDES
+from dgm.errors import Note, Remedy
+from dgm.events.reading import usual_names as names
+from dgm.events.reading.cells import CLOCK, COARSE_DATE, DATE_LIKE, TIME_SET, mostly, numbers_in
+from dgm.events.reading.headers import Table
+from dgm.events.reading.options import NeedsOptionError, Options, Rule
+
+# How the columns make a date: one cell; it and a time of day; a year and its month (and day), week or
+# quarter; Gephi's sets of time stamps, or of spells; or no column, but the file's name.
+Form = Literal["cell", "clock", "month", "week", "quarter", "stamps", "spells", "name"]
+_SIDES = {side for pair in names.SIDES for side in pair} - {"from", "to"}
+_PARTS: dict[Form, tuple[str, ...]] = {"week": names.WEEKS, "quarter": names.QUARTERS}
 
 
-def date_columns(
-    sheet: Sheet, keys: list[str], body: list[Row], width: int, taken: set[int | None]
-) -> tuple[int, ...]:
-    def only(candidates: list[int]) -> int:
+class DateColumns(NamedTuple):
+    positions: tuple[int, ...]
+    form: Form = "cell"
+
+
+class NoDatesError(NeedsOptionError):
+    pass
+
+
+def one_date_column(table: Table, column: int) -> DateColumns:
+    values = table.values(column)
+    if mostly(CLOCK, values) and not mostly(DATE_LIKE, values):
+        raise _only_clocks(table)
+    if not values or not all(map(TIME_SET.match, values)):
+        return DateColumns((column,))
+    is_spells = all(inside.count(",") == 1 for value in values for inside in value.split(";"))
+    return DateColumns((column,), "spells" if is_spells else "stamps")
+
+
+def date_columns(table: Table, taken: set[int | None], options: Options) -> DateColumns:
+    free = [at for at in range(table.width) if at not in taken and table.key(at) not in _SIDES]
+    clocks = [at for at in free if table.key(at) in names.CLOCKS and mostly(CLOCK, table.values(at))]
+
+    def only(candidates: list[int]) -> DateColumns:
+        if any(names.STARTS.fullmatch(table.key(at)) for at in candidates):
+            candidates = [at for at in candidates if not names.ENDS.fullmatch(table.key(at))]
         if len(candidates) > 1:
-            which = " or ".join(repr(keys[at]) if keys else str(at + 1) for at in candidates[:6])
+            which = " or ".join(repr(table.key(at)) if table.keys else str(at + 1) for at in candidates[:6])
             raise NeedsOptionError(
-                f"{sheet.name}: the date could be column {which}", Remedy(("date",), "choose with {}")
+                f"{table.sheet.name}: the date could be column {which}", Remedy(("date",), "choose with {}")
             )
-        return candidates[0]
+        if clocks and _takes_clock(table.values(candidates[0])):
+            return DateColumns((candidates[0], clocks[0]), "clock")
+        return one_date_column(table, candidates[0])
 
-    sides = {side for pair in SIDES for side in pair} - {"from", "to"}
-    free = [at for at in range(width) if at not in taken and not (keys and keys[at] in sides)]
-    clocks = [
-        at for at in free if keys and keys[at] == "time" and mostly(r"^\d\d?:\d\d", values_of(body, at))
-    ]
-    dated = [at for at in free if mostly(DATE_LIKE, values_of(body, at))]
-    for tier in DATES[:-1]:
-        if named := [at for at in free if keys and keys[at] in tier and at not in clocks]:
-            return (only(named), *clocks)
-    parts = [next((at for at in free if keys and keys[at] in names), None) for names in DATE_PARTS]
-    if None not in parts[:2] and parts[1] not in dated:
-        return tuple(at for at in parts if at is not None)
-    # Long numbers may as well be ids or amounts, so under a header they need a name that says otherwise.
-    hinted = [at for at in dated if keys and re.search("date|time|year", keys[at])]
-    spelt = [at for at in dated if not mostly(r"^[\d.]+$(?<!\.\d\d\d\d)", values_of(body, at))]
-    counted = [at for at in free if keys and keys[at] in DATES[-1]]
-    if found := sorted({*spelt, *hinted, *counted}) or ([] if keys else dated):
-        return (only(found), *clocks)
-    if not keys and width == 3 and not begins_with(sheet, "%") and _is_clock(values_of(body, 2)):
-        return (2,)
-    raise NeedsOptionError(
-        f"{sheet.name} has no date column that could be recognised",
+    for tier in names.DATES[:-1]:
+        if named := [at for at in free if table.key(at) in tier and at not in clocks]:
+            return only(named)
+    dated = [at for at in free if mostly(DATE_LIKE, table.values(at))]
+    if parts := _in_parts(table, free, dated):
+        return parts
+    if 0 in free and options.follows(Rule.COLUMNS) and begins_with_seconds(table):
+        return DateColumns((0,))
+    if found := _likely(table, free, dated) or _less_likely(table, free, dated):
+        return only(found)
+    if any(mostly(CLOCK, table.values(at)) for at in free):
+        raise _only_clocks(table)
+    raise NoDatesError(
+        f"{table.sheet.name} has no date column that could be recognised",
         Remedy(("date",), "if one holds dates or period numbers, give it with {}"),
     )
 
 
+def _only_clocks(table: Table) -> NoDatesError:
+    return NoDatesError(
+        f"{table.sheet.name} has times of day but no dates",
+        Remedy(("date",), "if a column holds the dates, give it with {}"),
+    )
+
+
+def _takes_clock(dates: list[str]) -> bool:
+    """Neither dates with times of their own, nor a count of days or seconds."""
+    return not mostly(r"\d:\d\d(?<!00:00)|^\d{1,7}(\.\d+)?$|^\d{9}", dates)
+
+
+def _in_parts(table: Table, free: list[int], dated: list[int]) -> DateColumns | None:
+    def named(usual: tuple[str, ...]) -> list[int]:
+        return [at for at in free if table.key(at) in usual][:1]
+
+    year, month = named(names.YEARS), named(names.MONTHS)
+    if year and month and month[0] not in dated:
+        return DateColumns((*year, *month, *named(names.DAYS)), "month")
+    for form, usual in _PARTS.items():
+        if year and (part := named(usual)) and mostly(r"^[WQwq]?\d\d?(\.0)?$", table.values(part[0])):
+            return DateColumns((*year, *part), form)
+    return None
+
+
+def _likely(table: Table, free: list[int], dated: list[int]) -> list[int]:
+    # Long numbers may as well be ids or amounts, so under a header they need a name that says otherwise.
+    hinted = [at for at in dated if re.search("date|time|year", table.key(at))]
+    spelt = [at for at in dated if not mostly(r"^[\d.]+$(?<!\.\d\d\d\d)", table.values(at))]
+    counted = [at for at in free if table.key(at) in names.DATES[-1]]
+    return sorted({*spelt, *hinted, *counted}) or ([] if table.keys else dated)
+
+
+def _less_likely(table: Table, free: list[int], dated: list[int]) -> list[int]:
+    if not table.keys and table.width == 3 and not table.remarks_match("%") and _is_clock(table.values(2)):
+        return [2]
+    coarse = [at for at in free if mostly(COARSE_DATE, table.values(at))]
+    sets = [at for at in free if table.values(at) and all(map(TIME_SET.match, table.values(at)))]
+    has_end = any(names.ENDS.fullmatch(table.key(at)) for at in free)
+    starts = [
+        at
+        for at in free
+        if names.STARTS.fullmatch(table.key(at))
+        and (
+            at in dated and table.width >= 4
+            if table.key(at) == "from"  # usually the sender
+            else at in dated or (has_end and numbers_in(table.values(at)))
+        )
+    ]
+    return coarse or sets or starts
+
+
 def _is_clock(values: list[str]) -> bool:
     """Seconds from the start of a study are large and mostly rise from row to row; weights do neither."""
-    if len(values) < 3 or not all(map(NUMBER.fullmatch, values)):
-        return False
-    numbers = [float(value) for value in values]
+    numbers = numbers_in(values)
     rises = sum(after >= before for before, after in pairwise(numbers))
-    return max(numbers) >= 1000 and rises >= 0.8 * (len(numbers) - 1)
+    return len(numbers) >= 3 and max(numbers) >= 1000 and rises >= 0.8 * (len(numbers) - 1)
+
+
+def begins_with_seconds(table: Table) -> bool:
+    """Contact lists have "t i j": a rising first column, unlike the next two, which are alike."""
+    if table.keys or table.width < 3:
+        return False
+    time, first, second = (numbers_in(table.values(at)) for at in range(3))
+    if not (time and first and second) or len(set(time)) < 3 or time != sorted(time):
+        return False
+    shared = min(max(first), max(second)) - max(min(first), min(second))
+    ids = first + second
+    # A list that is sorted by its senders rises too, but within the ids' range and without a beat.
+    is_apart = min(time) > max(ids) and max(time) >= 1000
+    has_beat = math.gcd(*(int(after - before) for before, after in pairwise(time))) >= 10
+    return shared >= (max(ids) - min(ids)) / 3 and (is_apart or (has_beat and not set(time) & set(ids)))
+
+
+def unused_end(table: Table, dates: DateColumns, used: set[int]) -> list[Note]:
+    if dates.form == "spells":
+        return [Note("Each spell is one event, at its start; its end is not used")]
+    has_start = any(names.STARTS.fullmatch(table.key(at)) for at in dates.positions)
+    return [
+        Note(f"The {table.called(at)} is not used: each row is one event, at its start")
+        for at, name in enumerate(table.keys)
+        if at not in used
+        and names.ENDS.fullmatch(name)
+        and (has_start or mostly(DATE_LIKE, table.values(at)))
+    ][:1]

@@ -6,16 +6,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from dgm.arrays import Ints
-from dgm.errors import LimitError, Remedy
+from dgm.errors import LimitError, Note, Remedy
 from dgm.events import codes
 from dgm.events.actors import Actor
 from dgm.events.kinds import CAMEO, WEIS, Kind
-from dgm.events.reading.options import MAX_NAME, NeedsOptionError
+from dgm.events.reading.columns import Columns
+from dgm.events.reading.headers import Table
+from dgm.events.reading.layouts import PLAIN, Layout
+from dgm.events.reading.options import MAX_NAME, NeedsOptionError, Options
+from dgm.events.reading.usual_names import CAMEO_TYPES
 from dgm.phrasing import slug
 
 MAX_TYPES = 1000
 CODINGS = {"cameo": CAMEO, "weis": WEIS}
+_ETHNIC = re.compile(r"[a-z]{3}([A-Z\d]{3}|[a-z]{3}(?=[A-Z]))*")
 
 
 def tidy(text: str) -> str:
@@ -27,28 +34,45 @@ def tidy(text: str) -> str:
 class Names(NamedTuple):
     actors: list[Actor]  # one for each text
     merged: dict[str, list[str]]  # by name: all its spellings, where there are several
+    notes: list[Note]
 
 
-def name_actors(texts: Sequence[str], counts: Ints, *, coding: str | None, level: str, coded: bool) -> Names:
-    """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling."""
+def name_actors(
+    texts: Sequence[str], sides: tuple[Ints, Ints], layout: Layout, level: str, coding: str | None
+) -> Names:
+    """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling.
+
+    `sides` hold each row's source and target, as positions in `texts`.
+    """
+    counts = sum(np.bincount(side, minlength=len(texts)) for side in sides)
+    # In CAMEO, case tells an ethnic group from a country, unless a whole file has been lowered.
+    has_ethnic = layout.coded_actors and (coding, level) == ("cameo", "code") and any(map(str.isupper, texts))
     spellings: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
     keys = []
     known = set(texts)
-    for text, count in zip(texts, counts.tolist(), strict=True):
+    for text, count in zip(texts, np.asarray(counts).tolist(), strict=True):
         name = tidy(text)
         if name.endswith(".0") and name[:-2].isdigit() and name[:-2] in known:
             name = name[:-2]  # ids are saved as 1.0 in a column where one is missing
-        keys.append(name.casefold())
+        if layout.coded_actors:
+            name = name if has_ethnic and _ETHNIC.fullmatch(name) else name.upper()
+        keys.append(name if layout.coded_actors else name.casefold())
         if count:
             spellings[keys[-1]].append((-count, name, text))
-    actors = {key: _actor(_checked(min(found)[1]), coding, level, coded) for key, found in spellings.items()}
-    merged = {
-        actors[key].code: sorted(text for *_, text in found)
-        for key, found in spellings.items()
-        if len(found) > 1
+    names = {key: _checked(min(found)[1]) for key, found in spellings.items()}
+    actors = {
+        key: _coded(name, coding, level) if layout.coded_actors else Actor(name, name, codes.aliases_of(name))
+        for key, name in names.items()
     }
+    joined = {key: sorted(text for *_, text in found) for key, found in spellings.items() if len(found) > 1}
+    merged = dict(sorted((actors[key].code, found) for key, found in joined.items()))
+    notes = []
+    if merged:
+        example = " and ".join(map(repr, next(iter(merged.values()))[:3]))
+        how = "differ only in case, spaces or Unicode form"
+        notes.append(Note(f"Joined spellings that {how}, such as {example} ({len(merged):,} in all)"))
     unused = Actor("", "")
-    return Names([actors.get(key, unused) for key in keys], dict(sorted(merged.items())))
+    return Names([actors.get(key, unused) for key in keys], merged, notes)
 
 
 def _checked(name: str) -> str:
@@ -57,8 +81,6 @@ def _checked(name: str) -> str:
             f"the name {name[:40]!r}… is longer than the limit of {MAX_NAME} characters; is that the "
             f"right column?"
         )
-    if name.startswith(('["', "['")) and name.endswith("]"):
-        raise NeedsOptionError(f"{name[:60]} is a list; give each source and target a row of their own")
     if "\ufffd" in name:
         raise NeedsOptionError(
             f"the name {name!r} has letters that could not be decoded",
@@ -67,40 +89,80 @@ def _checked(name: str) -> str:
     return name
 
 
-def _actor(name: str, coding: str | None, level: str, coded: bool) -> Actor:
-    if not coded:
-        return Actor(name, name, codes.aliases_of(name))
-    # A user's codes get names, but unlike the built-in series' they are never joined.
-    code = name.upper()[: 3 if level == "country" else None]
-    name_of = {"cameo": codes.cameo_actor, "weis": codes.weis_actor}.get(coding or "")
-    return name_of(code, "code") if name_of else Actor(code, code)
+def _coded(code: str, coding: str | None, level: str) -> Actor:
+    if coding == "weis":
+        actor = codes.weis_actor(code, level)
+        # A link may name a country by a spelling that is joined into another.
+        return (
+            actor._replace(aliases=actor.aliases + codes.weis_spellings(actor.code))
+            if level == "country"
+            else actor
+        )
+    code = code[:3] if level == "country" else code
+    return codes.cameo_actor(code, "code") if coding == "cameo" else Actor(code, code)
 
 
-def keds_coding(texts: Sequence[str]) -> str | None:
+class Types(NamedTuple):
+    coding: str | None
+    kinds: tuple[Kind, ...]
+    position: Ints  # of each text among `kinds`, or -1
+    notes: list[Note]
+
+
+def name_types(texts: list[str], table: Table, columns: Columns, options: Options) -> Types:
+    texts = ["" if tidy(text) in table.layout.missing else text for text in texts]
+    column = "" if columns.type is None else table.key(columns.type)
+    coding = options.coding or ("cameo" if column in CAMEO_TYPES else table.layout.coding)
+    notes = []
+    if coding == "keds" and not (coding := _keds_coding(texts)):
+        text = "The codes could be WEIS or CAMEO, so they are shown as they are"
+        notes.append(Note(text, Remedy(("coding",), "{} gives them names")))
+    kinds: tuple[Kind, ...]
+    if not any(texts):
+        kinds, position = (), [-1] * len(texts)
+    elif coding in CODINGS:
+        may_be_roots = table.layout is PLAIN or bool(options.type_column)
+        kinds, position = CODINGS[coding], _categories(texts, len(CODINGS[coding]), column, may_be_roots)
+    else:
+        names = {slug(text): tidy(text)[:MAX_NAME] for text in sorted(texts, reverse=True) if slug(text)}
+        place = {key: at for at, key in enumerate(sorted(names))}
+        kinds, position = (
+            tuple(Kind(key, names[key]) for key in place),
+            [place.get(slug(t), -1) for t in texts],
+        )
+    if len(kinds) > MAX_TYPES:
+        text = f"The type column has over {MAX_TYPES:,} values, so it was not used"
+        notes.append(Note(text, Remedy(("type_column",), "choose another with {}")))
+        kinds, position = (), [-1] * len(texts)
+    return Types(coding, kinds, np.array(position, dtype=np.int16), notes)
+
+
+def _digits(text: str) -> str:
+    return match[0] if (match := re.match(r"\d+", text.strip())) else ""
+
+
+def _keds_coding(texts: Sequence[str]) -> str | None:
     """Only WEIS has categories 21 and 22; only CAMEO has four digits, or the commonplace 036 and 046."""
-    found = {match[0] for text in texts if (match := re.match(r"\d+", text.strip()))}
+    found = set(map(_digits, texts))
     if any(len(code) == 4 or code.zfill(3) in ("036", "037", "046", "057") for code in found):
         return "cameo"
     return "weis" if any(len(code) == 3 and code[:2] in ("21", "22") for code in found) else None
 
 
-def name_kinds(texts: Sequence[str], coding: str | None) -> tuple[tuple[Kind, ...], list[int]]:
-    """The kinds, and each text's position among them, or -1."""
-    if coding in CODINGS:
-        scheme = CODINGS[coding]
-        zeros_kept = any(text.strip().startswith("0") for text in texts)
-        return scheme, [_category(text, len(scheme), zeros_kept) for text in texts]
-    names = {slug(text): tidy(text)[:MAX_NAME] for text in sorted(texts, reverse=True) if slug(text)}
-    position = {key: at for at, key in enumerate(sorted(names))}
-    return tuple(Kind(key, names[key]) for key in position), [position.get(slug(text), -1) for text in texts]
+def _categories(texts: Sequence[str], categories: int, column: str, may_be_roots: bool) -> list[int]:
+    """Spreadsheets drop a leading zero, so 14 is either the code 014 or the category 14."""
+    found = [_digits(text) for text in texts]
+    given = list(filter(None, found))
+    are_roots = (
+        may_be_roots
+        and "eventcode" not in column
+        and all(len(code) <= 2 and int(code) <= categories for code in given)
+    )
+    zeros_kept = any(code.startswith("0") for code in given)
 
+    def category(code: str) -> int:
+        if not are_roots and (int(code[:2]) > categories or (len(code) == 2 and not zeros_kept)):
+            code = "0" + code
+        return int(code[:2]) - 1 if int(code[:2]) <= categories else -1
 
-def _category(text: str, categories: int, zeros_kept: bool) -> int:
-    match = re.match(r"\d+", text.strip())
-    if match is None:
-        return -1
-    code = match[0]
-    # Spreadsheets drop a leading zero: 042 becomes 42.
-    if int(code[:2]) > categories or (len(code) == 2 and not zeros_kept):
-        code = "0" + code
-    return int(code[:2]) - 1 if int(code[:2]) <= categories else -1
+    return [category(code) if code else -1 for code in found]

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# What R, pandas and databases write for a missing value.
+MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", ".")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
@@ -12,8 +15,13 @@ class Layout:
     coding: str | None = None  # of the type: cameo, or keds where the codes must tell WEIS from CAMEO
     coded_actors: bool = False
     directed: bool = True
-    missing: tuple[str, ...] = ()
-    date_format: str | None = None
+    missing: tuple[str, ...] = MISSING_WORDS
+    list_separator: str | None = None  # between several actors in a cell
+    event_id: int | None = None  # under a header, it is known by its name
+    weight: int | None = None
+    counted_if: str = ""  # a pattern for a comment, without which the weights are no counts
+    date_format: str | None = None  # where the dates themselves leave it open
+    telltales: tuple[str, ...] = ()  # columns that it must have too, as the others' names are commonplace
     comment_source: str | None = None
     # Without a header, a layout is known by its rows: their widths, and patterns for some cells.
     widths: tuple[int, ...] = ()
@@ -21,7 +29,8 @@ class Layout:
     comment_sign: str = ""  # with which its first lines must begin
 
 
-_DAY = r"[12]\d{7}"
+_WHOLE = r"(\.0+)?"  # pandas adds it to every number in a column where one is missing
+_DAY = r"[12]\d{7}" + _WHOLE
 _NUMBER = r"[+-]?[\d.]+(e\+?\d+)?"
 
 LAYOUTS = (
@@ -31,14 +40,13 @@ LAYOUTS = (
         levels={"country": ("source country", "target country"), "name": ("source name", "target name")},
         type="cameo code",
         coding="cameo",
-        missing=("NA", "NULL"),
     ),
     Layout(
         name="POLECAT",
         date="event date",
         levels={"country": ("actor country", "recipient country"), "name": ("actor name", "recipient name")},
         type="event type",
-        missing=("None",),
+        list_separator=";",
     ),
     Layout(
         name="ACLED",
@@ -67,7 +75,8 @@ LAYOUTS = (
         coding="cameo",
         coded_actors=True,
         widths=(57, 58, 61),
-        patterns=((1, r"\d+"), (2, _DAY)),
+        patterns=((1, r"\d+" + _WHOLE), (2, _DAY)),
+        event_id=1,
     ),
     Layout(
         name="Phoenix",
@@ -77,7 +86,48 @@ LAYOUTS = (
         coding="cameo",
         coded_actors=True,
         widths=(26, 27),
-        patterns=((2, _DAY), (3, r"\d{4}")),
+        patterns=((2, _DAY), (3, r"\d{4}" + _WHOLE)),
+        event_id=1,
+    ),
+    Layout(  # the Cline Center's
+        name="Phoenix",
+        date="story date",
+        levels={"country": ("source root", "target root"), "code": ("source", "target")},
+        type="code",
+        coding="cameo",
+        coded_actors=True,
+        telltales=("code",),
+        date_format="month-first",
+    ),
+    Layout(  # UT Dallas's downloads
+        name="Phoenix",
+        date="date",
+        levels={"country": ("src actor", "tgt actor"), "code": ("source", "target")},
+        type="cameo",
+        coding="cameo",
+        coded_actors=True,
+        telltales=("cameo", "source"),
+    ),
+    Layout(  # UT Dallas's API
+        name="Phoenix",
+        date="date8",
+        levels={"country": ("src actor", "tgt actor"), "code": ("source", "target")},
+        type="code",
+        coding="cameo",
+        coded_actors=True,
+        telltales=("code", "source"),
+    ),
+    Layout(  # OEDA's, with the names that its codebook gives
+        name="Phoenix",
+        date="date",
+        levels={
+            "country": ("source actor entity", "target actor entity"),
+            "code": ("source actor full", "target actor full"),
+        },
+        type="event code",
+        coding="cameo",
+        coded_actors=True,
+        telltales=("source actor full",),
     ),
     Layout(
         name="KEDS",
@@ -87,13 +137,13 @@ LAYOUTS = (
         coding="keds",
         coded_actors=True,
         comment_source="DOC",
-        missing=("---", "***"),
+        missing=(*MISSING_WORDS, "---", "***"),
         date_format="yymmdd",
         patterns=(
-            (1, r"\d{3,6}|" + _DAY),
+            (1, rf"\d{{3,6}}{_WHOLE}|{_DAY}"),
             (2, r"[A-Z*-][A-Z\d*_~-]+"),
             (3, r"[A-Z*-][A-Z\d*_~-]+"),
-            (4, r"\d{3,4}\W*|---"),
+            (4, rf"\d{{3,4}}{_WHOLE}\W*|---"),
         ),
     ),
     Layout(
@@ -103,7 +153,9 @@ LAYOUTS = (
         widths=(4,),
         patterns=((1, r"\d+"), (2, r"\d+"), (3, _NUMBER), (4, _NUMBER)),
         comment_sign="%",
+        weight=3,
+        counted_if=r"%\s*\w+\s+(unweighted|positive)\b",
     ),
 )
 
-PLAIN = Layout(name="plain table", date=0, levels={"name": (0, 0)})
+PLAIN = Layout(name="plain table", date=0, levels={"name": (0, 0)}, missing=())

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from enum import Enum
 
 from dgm.errors import InputError
 from dgm.parameters import SWITCH, Parameter, declare, one_of
@@ -25,8 +26,10 @@ def megabytes(variable: str, default: int) -> int:
         raise InputError(f"{variable} must be a number of megabytes") from None
 
 
-def _column(whose: str, label: str) -> Parameter:
-    return Parameter(f"The {whose} column, by name or by number from 1.", metavar="COLUMN", label=label)
+def _column(whose: str, label: str, otherwise: str = "") -> Parameter:
+    return Parameter(
+        f"The {whose} column, by name or by number from 1{otherwise}.", metavar="COLUMN", label=label
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +39,30 @@ class Options(Selection):
     date: str | None = declare(None, _column("date", "Date"))
     source: str | None = declare(None, _column("sender's", "Source"))
     target: str | None = declare(None, _column("receiver's", "Target"))
-    type_column: str | None = declare(None, _column("event type's", "Type"))
+    type_column: str | None = declare(None, _column("event type's", "Type", ", or none"))
+    weight: str | None = declare(
+        None,
+        Parameter(
+            "The column that says how many events a row stands for, or none.",
+            metavar="COLUMN",
+            label="Weight",
+        ),
+    )
+    split: bool | None = declare(
+        None,
+        Parameter(
+            "Whether a cell may list several actors.", SWITCH, opposite="no_split", label="Lists in a cell"
+        ),
+    )
+    sheet: tuple[str, ...] = declare(
+        (),
+        Parameter(
+            "Read only this sheet or file; may be repeated.",
+            many=True,
+            metavar="NAME",
+            label="Files and sheets",
+        ),
+    )
     date_format: str | None = declare(
         None,
         Parameter(
@@ -58,6 +84,41 @@ class Options(Selection):
         Parameter("Of text files, such as cp1252, should the detection be wrong.", label="Text encoding"),
     )
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sheet", tuple(self.sheet))  # JSON gives a list
+
+    def follows(self, rule: "Rule") -> bool:
+        return True
+
+
+class Rule(Enum):
+    """What the reader has learnt since uploads were stored in format 1, and could now ask or refuse.
+
+    Each value says how such an upload is read if it can open only without that rule.
+    """
+
+    WEIGHTS = "each row is one event"
+    LISTS = "each cell names one actor"
+    MISSING = "codes such as NA and -9 are actors"
+    HIDDEN = "hidden sheets are read"
+    NAMES = "files in an archive whose names begin with readme, license or meta are passed over"
+    COLUMNS = "its header and columns are found by their usual names alone"
+    FORMATS = "files go by their ending, and workbooks are taken as they are"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredOptions(Options):
+    """Those of an upload in format 1. Its links are out, and nobody is there to answer a question."""
+
+    waived: tuple[Rule, ...] = ()
+
+    def follows(self, rule: Rule) -> bool:
+        return rule not in self.waived
+
 
 class NeedsOptionError(InputError):
     """The table itself is readable, and an option would settle how."""
+
+
+class NoTableError(InputError):
+    """A file is of a kind that holds no table, or none that can be read. Among others, it is passed over."""

@@ -1,58 +1,175 @@
-"""Which sheets make up the series."""
+"""Which files and sheets make up the series, and why the others are passed over."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from dgm.errors import InputError, Note
+from dgm.errors import InputError, Note, Remedy
+from dgm.events.reading import usual_names as names
+from dgm.events.reading.cells import DATE_LIKE, NUMBER, is_value, mostly
 from dgm.events.reading.columns import Columns, find_columns
-from dgm.events.reading.options import Options
-from dgm.events.reading.row_arrays import Collector
-from dgm.events.reading.sheets import Sheet, reading
+from dgm.events.reading.dated_names import differing_dates
+from dgm.events.reading.headers import Table, find_table
+from dgm.events.reading.layouts import PLAIN
+from dgm.events.reading.options import NeedsOptionError, NoTableError, Options, Rule
+from dgm.events.reading.sheets import Sheet
+from dgm.events.reading.sources import Opened
+from dgm.phrasing import counted, listed
 
-EXAMPLES = 5
+_NOTES = re.compile(r"(?i)read.?me|code.?book|dictionary|(?<![a-z])(notes?|licen[cs]e|metadata)(?![a-z])")
+_CHOOSE = Remedy(("sheet",), "choose what to read with {}")
+_NOT_CHOSEN, _HIDDEN = "it was not chosen", "it is hidden"
+_MOST_NOTES = 8
 
 
-class Part(NamedTuple):
+@dataclass(eq=False)
+class Part:
+    """A file, or one sheet of it."""
+
     name: str
-    facts: dict[str, str]
-    columns: Columns
-    end: int  # rows gathered, this sheet's included
+    table: Table | None = None
+    columns: Columns | None = None
+    refusal: InputError | None = None
+    why: str | None = None  # it is passed over
+    span: slice | None = None  # its rows among all that were collected
+    rows: int | None = None  # of data; about that many, until they are read
+    repeated: int = 0  # rows that a later part has too
+    date: str | None = None  # that its name gives
 
+    def pass_over(self, refusal: InputError) -> None:
+        self.refusal = refusal
+        cause = refusal.cause.removeprefix(self.name).partition(" (it has ")[0].partition(";")[0]
+        self.why = cause.removeprefix(": ") if cause.startswith(": ") else f"it {cause.strip()}"
 
-def collect(
-    files: Iterable[list[Sheet]], options: Options, collector: Collector
-) -> tuple[list[Part], list[Note]]:
-    parts: list[Part] = []
-    notes, empty = [], []
-    for sheets in files:
-        refusals = []
-        for sheet in sheets:
-            if not sheet.head:
-                empty.append(sheet.name)
-                continue
-            try:
-                columns = find_columns(sheet, options)
-            except InputError as refusal:
-                refusals.append(refusal)
-                notes.append(Note(f"Left out {sheet.name}, which holds no table of events"))
-                continue
-            first = parts[0].columns if parts else columns
-            if (first.layout.name, first.directed) != (columns.layout.name, columns.directed):
-                raise InputError(
-                    f"{parts[0].name} and {sheet.name} have different layouts, so they are not one series"
-                )
-            with reading(sheet.name):
-                collector.add(sheet, columns)
-            parts.append(Part(sheet.name, sheet.facts, columns, collector.rows))
-        # A workbook may have notes beside its data, but every file must hold some.
-        if refusals and not any(
-            part.name == sheet.name for part in parts[-len(sheets) :] for sheet in sheets
-        ):
-            raise refusals[0]
-    if not collector.rows:
-        raise InputError(
-            f"{parts[0].name} has no rows below its header"
-            if parts
-            else f"{(empty or ['the file'])[0]} is empty"
+    @property
+    def looks_like_events(self) -> bool:
+        """Whether it has dates beside two other columns, or names a source and a target."""
+        if (table := self.table) is None or table.width < 2:
+            return False
+        has_sides = any(set(pair) <= set(table.keys) for pair in names.SIDES)
+        has_dates = any(
+            table.key(at) in (*names.DATES[0], *names.DATES[1], *names.DATES[2])
+            or mostly(DATE_LIKE, table.values(at))
+            for at in range(table.width)
         )
-    return parts, notes + [Note(f"Left out {name}, which is empty") for name in empty[:EXAMPLES]]
+        is_even = sum(len(row.cells) >= table.width for row in table.body) >= 0.7 * len(table.body)
+        return has_sides or table.layout is not PLAIN or (has_dates and table.width >= 3 and is_even)
+
+    def listing(self) -> dict[str, Any]:
+        facts = {"name": self.name, "rows": self.rows, "read": self.why is None, "why": self.why}
+        return facts | {"repeated_rows": self.repeated, "date": self.date}
+
+
+def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
+    """Each file's parts, with their columns. They can be read until the next file is asked for."""
+    uses: Counter[str] = Counter()
+    unmatched = dict.fromkeys(options.sheet)
+    for file in files:
+        found: list[tuple[str, Sheet | None]] = [(sheet.name, sheet) for sheet in file.sheets]
+        parts = []
+        for name, sheet in found or [(file.name, None)]:
+            uses[name] += 1
+            part = Part(name if uses[name] == 1 else f"{name} ({uses[name]})")
+            own = {part.name, sheet.title if sheet else ""}
+            chosen = (own | {file.name, file.name.rpartition("/")[2]} if uses[name] == 1 else own) & {
+                *options.sheet
+            }
+            unmatched = {name: None for name in unmatched if name not in chosen}
+            if sheet and sheet.head:
+                _find_columns(part, sheet, options)
+            else:
+                part.pass_over(file.refusal or NoTableError(f"{part.name} is empty"))
+            if options.sheet and not chosen:
+                part.why, part.refusal = _NOT_CHOSEN, None
+            elif sheet and sheet.hidden and options.follows(Rule.HIDDEN) and not own & chosen:
+                part.pass_over(NeedsOptionError(f"{part.name} is hidden", _CHOOSE))
+            parts.append(part)
+        yield parts
+    if unmatched:
+        raise NeedsOptionError(
+            f"there is no sheet or file {next(iter(unmatched))!r} (there is {listed(list(uses), 12)})",
+            _CHOOSE,
+        )
+
+
+def _find_columns(part: Part, sheet: Sheet, options: Options) -> None:
+    part.table = find_table(sheet, options)
+    part.rows = max(sheet.lines - part.table.first_line + 1, len(part.table.body))
+    try:
+        part.columns = find_columns(part.table, options)
+    except InputError as refusal:
+        part.pass_over(refusal)
+
+
+def in_question(parts: list[Part]) -> Part | None:
+    """Of one file's parts, the one that must be asked about: passing it over would lose events.
+
+    A workbook may have other tables beside its events.
+    """
+    if any(part.why is None for part in parts):
+        return None
+    unclear = [part for part in parts if part.refusal and part.why != _HIDDEN and part.looks_like_events]
+    return next((part for part in unclear if not _NOTES.search(part.name)), None)
+
+
+def settle(parts: list[Part]) -> list[Part]:
+    """Those that are read, now that each can be judged beside the others."""
+    candidates = [part for part in parts if part.why is None]
+    proofs = {part: _proof_of_dates(part) for part in candidates}
+    for part, proof in proofs.items():
+        if set(_OUTWEIGHED_BY.get(proof, ())).intersection(proofs.values()):
+            part.pass_over(NoTableError(f"{part.name} has no column of dates, as the others have"))
+    named = [part for part in candidates if part.why is None and proofs[part] == "name"]
+    dates = differing_dates([part.name for part in named])
+    for at, part in enumerate(named):
+        if dates:
+            part.date = dates[at]
+        elif part.columns and part.columns.undated:
+            part.pass_over(part.columns.undated)
+    return [part for part in parts if part.why is None]
+
+
+_OUTWEIGHED_BY = {
+    "nothing": ("name", "counts", "numbers", "dates"),
+    "name": ("counts", "numbers", "dates"),
+    "counts": ("dates",),
+}
+
+
+def _proof_of_dates(part: Part) -> str:
+    """A column that was chosen by its position exists in a list of places, or in a README, too."""
+    assert part.table and part.columns
+    if part.columns.date.form == "name":
+        return "name"
+    column = part.columns.date.positions[0]
+    values = [value for value in part.table.values(column) if is_value(value) or re.search(r"\d{4}", value)]
+    if any(not NUMBER.fullmatch(value) for value in values) and len(values) > len(part.table.body) / 2:
+        return "dates"
+    is_named = any(part.table.key(column) in tier for tier in names.DATES) or part.table.layout is not PLAIN
+    if is_named or (any(len(value) >= 4 for value in values) and len(values) > len(part.table.body) / 2):
+        return "numbers"
+    return "counts" if len(values) > len(part.table.body) / 2 else "nothing"
+
+
+def likeliest(parts: list[Part]) -> Part:
+    """The part that a user would take for the events."""
+
+    def rank(part: Part) -> tuple[bool, ...]:
+        is_offered = part.why != _NOT_CHOSEN
+        is_visible = part.why != _HIDDEN
+        return is_offered, part.why is None, part.looks_like_events, is_visible, part.table is not None
+
+    return max(parts, key=rank)
+
+
+def passed_over_notes(parts: list[Part]) -> list[Note]:
+    passed = [part for part in parts if part.why not in (None, _NOT_CHOSEN)]
+    notes = [Note(f"Left out {part.name}: {part.why}", _CHOOSE if part.columns else None) for part in passed]
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    return [
+        *notes[: _MOST_NOTES - 1],
+        Note(f"Left out {counted(len(notes) - _MOST_NOTES + 1, 'other file')}"),
+    ]

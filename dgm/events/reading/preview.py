@@ -1,42 +1,71 @@
 """The first rows of an upload, for choosing its columns."""
 
-from contextlib import closing, suppress
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from dgm.errors import InputError
-from dgm.events.reading.columns import find_columns
+from dgm.events.reading.columns import find_dates
 from dgm.events.reading.containers import File
-from dgm.events.reading.headers import body_of, find_header
-from dgm.events.reading.options import Options
-from dgm.events.reading.sources import open_sheets
+from dgm.events.reading.headers import Table
+from dgm.events.reading.options import NeedsOptionError, Options
+from dgm.events.reading.parts import Part, examine, in_question, likeliest, settle
+from dgm.events.reading.sources import open_files
 
 _ROWS = 5
 _MOST_COLUMNS = 200
+_LONGEST_CELL = 60
 
 
 class Preview(NamedTuple):
     names: list[str]
     rows: list[list[str]]
-    roles: dict[str, tuple[int, ...]]  # by option; empty while the columns are unclear
+    roles: dict[str, tuple[int, ...]]  # by option; at most the date while the other columns are unclear
+    choices: list[str]  # for each column, the option's value that picks it in every file
+    sheet: str  # the name of the one that is shown
+    sheets: list[dict[str, Any]]  # as in `Origin.reading`, which also knows the exact rows and the repeats
 
 
-def preview(files: list[File], options: Options) -> Preview:
-    with closing(open_sheets(files, options.encoding)) as opened:
-        sheets = next(
-            ([sheet for sheet in found if sheet.head] for found in opened if any(s.head for s in found)), []
-        )
-    if not sheets:
-        raise InputError("the files are empty")
-    sheet, roles = max(sheets, key=lambda sheet: len(sheet.head)), {}
-    with suppress(InputError):
-        found = find_columns(sheet, options)
-        roles = {"date": found.date, "source": (found.source,), "target": (found.target,)}
-        roles |= {} if found.type is None else {"type_column": (found.type,)}
-    header = find_header(sheet, options)
-    rows = [row.cells for row in body_of(sheet, header)[:_ROWS]]
-    width = min(max(map(len, [*rows, header.cells if header else []])), _MOST_COLUMNS)
+def preview(files: Sequence[File], options: Options) -> Preview:
+    """Shows the sheet that a question is about, or else the first that is read."""
+    by_file: list[list[Part]] = []
+    with suppress(NeedsOptionError):  # a chosen sheet that does not exist, which reading reports
+        for own in examine(open_files(files, _decodable(options)), options):
+            by_file.append(own)
+    parts = [part for own in by_file for part in own]
+    unclear = [part for own in by_file if (part := in_question(own))]
+    read = settle(parts)
+    shown = unclear[0] if unclear else likeliest(parts)
+    if (table := shown.table) is None:
+        raise shown.refusal or InputError("the files are empty")
+    roles = shown.columns.roles if shown.columns else {}
+    if not roles:
+        with suppress(InputError):
+            roles = {"date": find_dates(table, options)[0].positions}
+    rows = [row.cells for row in table.body[:_ROWS]]
+    header = table.header.cells if table.header else []
+    width = min(max(map(len, [*rows, header])), _MOST_COLUMNS)
 
     def padded(cells: list[str]) -> list[str]:
-        return [cell[:60] for cell in [*cells, *[""] * width][:width]]
+        return [cell[:_LONGEST_CELL] for cell in [*cells, *[""] * width][:width]]
 
-    return Preview(padded(header.cells if header else []), [padded(row) for row in rows], roles)
+    tables = [part.table for part in {shown, *unclear, *read} if part.table]
+    choices = [_choice(name, at, tables) for at, name in enumerate(padded(header))]
+    listing = [part.listing() | {"read": True} if part in unclear else part.listing() for part in parts]
+    return Preview(padded(header), [padded(row) for row in rows], roles, choices, shown.name, listing)
+
+
+def _decodable(options: Options) -> Options:
+    """With an unknown encoding there would be nothing to show beside the refusal."""
+    try:
+        b"date".decode(options.encoding or "utf-8", "replace")
+    except (LookupError, UnicodeError):
+        return replace(options, encoding=None)
+    return options
+
+
+def _choice(name: str, at: int, tables: list[Table]) -> str:
+    """By name if every file has that, so that their columns may come in any order; else by position."""
+    is_shared = all(table.header and table.header.cells.count(name) == 1 for table in tables)
+    return name if name and is_shared and not name.isdigit() and name.lower() != "none" else str(at + 1)

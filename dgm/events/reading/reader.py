@@ -5,134 +5,200 @@ from typing import Any
 
 import numpy as np
 
-from dgm.errors import Note, Remedy
-from dgm.events.reading import labels, row_arrays, times
+from dgm.arrays import Bools
+from dgm.errors import InputError, Note, Remedy
+from dgm.events.reading import labels, repeats, row_arrays, times
 from dgm.events.reading.columns import Columns
-from dgm.events.reading.layouts import Layout
+from dgm.events.reading.headers import Table
+from dgm.events.reading.layouts import PLAIN
+from dgm.events.reading.lists import Members, find_members, one_pair_a_row
 from dgm.events.reading.options import NeedsOptionError, Options
-from dgm.events.reading.parts import collect
-from dgm.events.reading.row_arrays import Collector
-from dgm.events.reading.row_times import row_times
-from dgm.events.reading.sheets import Sheet
-from dgm.events.reading.skipped import places, require_events, skip, skipped_notes, strays
+from dgm.events.reading.parts import Part, examine, in_question, likeliest, passed_over_notes, settle
+from dgm.events.reading.row_arrays import Collector, RowArrays
+from dgm.events.reading.row_times import RowTimes, row_times
+from dgm.events.reading.sheets import reading
+from dgm.events.reading.skipped import UNREADABLE, Account
+from dgm.events.reading.sources import Opened
+from dgm.events.reading.weights import Weighing, weigh
 from dgm.events.table import Origin, Rows
 
-DATE_FORMATS = ("day-first", "month-first", "number", *times.NUMBER_FORMATS)
+DATE_FORMATS = (*times.ORDERS, "number", *times.NUMBER_FORMATS)
 
 
-def read(files: Iterable[list[Sheet]], options: Options, title: str) -> Rows:
-    form = options.date_format
-    if form and "%" not in form and form not in DATE_FORMATS:
-        raise NeedsOptionError(
-            f"{form!r} is no date format",
-            Remedy(
-                ("date_format",), "set {} to a pattern such as %d/%m/%Y, or one of " + ", ".join(DATE_FORMATS)
-            ),
-        )
-    if options.coding not in (None, *labels.CODINGS):
-        raise NeedsOptionError(
-            f"{options.coding!r} is no coding",
-            Remedy(("coding",), "set {} to " + " or ".join(labels.CODINGS)),
-        )
-    collector = Collector(dates_as_text="%" in (form or ""))
-    parts, notes = collect(files, options, collector)
-    columns = parts[0].columns
-    layout, rows = columns.layout, collector.finish()
+def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
+    _check(options)
+    collector = Collector(dates_as_text="%" in (options.date_format or ""))
+    every_part = _collect(files, options, collector)
+    parts = _of_one_series(every_part)
+    table, columns = _first(parts)
+    rows = collector.finish()
 
-    names = collector.actors.texts().to_list()
-    has_name = np.array([bool(name := labels.tidy(text)) and not _is_missing(name, layout) for text in names])
-    is_data = (rows.note != row_arrays.BLANK) & (rows.note != row_arrays.REMARK)
-    when = row_times(rows, is_data, collector, columns, form)
-    is_data &= ~((rows.note == row_arrays.MAYBE_REMARK) & np.isnan(when.values))
-    faults = {
-        "more cells than there are columns": rows.note == row_arrays.TOO_WIDE,
-        "no date": rows.form == row_arrays.NOTHING,
-        "a date that could not be read": np.isnan(when.values),
-        "no source": ~has_name[rows.source],
-        "no target": ~has_name[rows.target],
+    keep, when, blank_rows = _dated_rows(rows, collector, parts, options)
+    notes = [*when.notes]
+    if len(parts) > 1:
+        repeats.pass_over_copies(parts, rows, when.values, keep, options.sheet)
+        notes += repeats.drop_replaced(parts, rows, when.values, keep)
+        parts = [part for part in parts if part.why is None]
+
+    account = Account(keep, rows.line, parts)
+    account.skip("more cells than there are columns", rows.note == row_arrays.TOO_WIDE)
+    account.skip("no date", rows.form == row_arrays.NOTHING)
+    account.skip(UNREADABLE, np.isnan(when.values))
+    members = _actors(rows, collector, account, table, options)
+    weighing = _weights(rows, account, parts, options)
+    account.require_events(title, collector.dates.texts()[1:2].to_list())
+
+    kept = slice(None) if keep.all() else keep  # a slice copies nothing
+    time = when.values[kept].astype(np.int64).view("datetime64[s]") if when.is_calendar else when.values[kept]
+    strays = account.strays(time, options) if when.is_calendar else None
+    row, source, target = one_pair_a_row(members, rows.source[kept], rows.target[kept])
+    kind = np.zeros(len(source), dtype=np.int8) if rows.kind is None else rows.kind[kept][row]
+    weight = None if weighing.weight is None else weighing.weight[kept][row]
+
+    types = labels.name_types(collector.kinds.texts().to_list(), table, columns, options)
+    named = labels.name_actors(members.names, (source, target), table.layout, columns.level, types.coding)
+    about_columns = [note for part in parts if part.columns for note in part.columns.notes]
+    notes = [*passed_over_notes(every_part), *account.notes, *about_columns, *notes]
+    notes += [
+        *weighing.notes,
+        *members.notes,
+        *types.notes,
+        *named.notes,
+        *_encoding_notes(parts, members, options),
+    ]
+    facts: dict[str, Any] = {
+        "files": [part.name for part in parts],
+        "sheets": [part.listing() for part in every_part],
+        **table.sheet.facts,
+        "layout": table.layout.name,
+        "columns": _column_names(table, columns, weighing),
+        "date_format": when.reading,
+        "skipped_rows": account.skipped,
+        "blank_or_comment_rows": blank_rows,
+        "weight_unused": weighing.why_unused,
+        "lists": members.facts,
+        "coding": types.coding,
+        "merged_names": dict(list(named.merged.items())[:100]),
     }
-    keep = is_data.copy()
-    skipped = skip(faults, keep, rows, parts)
-    del faults
-    require_events(keep, skipped, rows, collector, title)
-    notes += skipped_notes(skipped)
-    facts: dict[str, Any] = {"files": [part.name for part in parts], **parts[0].facts, "layout": layout.name}
-    facts |= {"columns": _column_names(columns), "date_format": when.reading, "skipped_rows": skipped}
-    facts["blank_or_comment_rows"] = int(len(keep) - is_data.sum())
-
-    chosen = slice(None) if keep.all() else keep  # a slice copies nothing
-    seconds, source, target, kind = (
-        when.values[chosen],
-        rows.source[chosen],
-        rows.target[chosen],
-        rows.kind[chosen],
-    )
-    time = seconds.astype(np.int64).view("datetime64[s]") if when.is_calendar else seconds
-    if when.is_calendar and (stray := strays(time, options)):
-        lines = places(np.flatnonzero(keep)[stray.pop("at")], rows, parts)
-        facts["stray_dates"] = stray | {"lines": lines}
-    del rows, seconds, when
-
-    kind_texts = collector.kinds.texts().to_list()
-    coding = options.coding or (labels.keds_coding(kind_texts) if layout.coding == "keds" else layout.coding)
-    counts = np.bincount(source, minlength=len(names)) + np.bincount(target, minlength=len(names))
-    named = labels.name_actors(names, counts, coding=coding, level=columns.level, coded=layout.coded_actors)
-    kinds, position = labels.name_kinds(kind_texts, coding) if len(kind_texts) > 1 else ((), [-1])
-    if len(kinds) > labels.MAX_TYPES:
-        notes.append(
-            Note(
-                f"The type column has over {labels.MAX_TYPES:,} values, so it was not used",
-                Remedy(("type_column",), "choose another with {}"),
-            )
-        )
-        kinds, position = (), [-1] * len(position)
-    if layout.coding == "keds" and not coding:
-        notes.append(
-            Note(
-                "The codes could be WEIS or CAMEO, so they are shown as they are",
-                Remedy(("coding",), "{} gives them names"),
-            )
-        )
-    if columns.guessed:
-        notes.append(
-            Note(
-                f"There is no header: the date is column {columns.date[0] + 1}; column {columns.source + 1} "
-                f"is taken as the source, and "
-                f"{columns.target + 1} as the target",
-                Remedy(("source", "target"), "choose others with {}"),
-            )
-        )
-    if named.merged:
-        example = " and ".join(map(repr, next(iter(named.merged.values()))[:3]))
-        notes.append(
-            Note(
-                f"Joined spellings that differ only in case, spaces or Unicode form, such as {example} "
-                f"({len(named.merged):,} in all)"
-            )
-        )
-    facts |= {"coding": coding, "merged_names": dict(list(named.merged.items())[:100])}
     origin = Origin(
         title=title,
-        credit=title if layout.name == "plain table" else f"{title} ({layout.name})",
+        credit=title if table.layout is PLAIN else f"{title} ({table.layout.name})",
         level=columns.level,
-        levels=tuple(layout.levels),
+        levels=tuple(table.layout.levels),
         directed=columns.directed,
-        skipped=sum(entry["rows"] for entry in skipped.values()),
-        reading=facts,
-        notes=tuple(notes),
+        skipped=sum(entry["rows"] for entry in account.skipped.values()),
+        reading=facts | {"stray_dates": strays} if strays else facts,
+        notes=tuple(dict.fromkeys(notes)),
     )
-    return Rows(time, source, target, np.array(position, dtype=np.int16)[kind], named.actors, kinds, origin)
+    return Rows(
+        time[row], source, target, types.position.take(kind), named.actors, types.kinds, origin, weight
+    )
 
 
-def _is_missing(name: str, layout: Layout) -> bool:
-    """POLECAT writes several missing actors as "None; None"."""
-    return bool(layout.missing) and all(part.strip() in layout.missing for part in name.split(";"))
+def _check(options: Options) -> None:
+    form = options.date_format
+    if form and "%" not in form and form not in DATE_FORMATS:
+        advice = "set {} to a pattern such as %d/%m/%Y, or one of " + ", ".join(DATE_FORMATS)
+        raise NeedsOptionError(f"{form!r} is no date format", Remedy(("date_format",), advice))
+    if options.coding not in (None, *labels.CODINGS):
+        advice = "set {} to " + " or ".join(labels.CODINGS)
+        raise NeedsOptionError(f"{options.coding!r} is no coding", Remedy(("coding",), advice))
 
 
-def _column_names(columns: Columns) -> dict[str, str | None]:
+def _collect(files: Iterable[Opened], options: Options, collector: Collector) -> list[Part]:
+    parts: list[Part] = []
+    for own in examine(files, options):
+        if (unclear := in_question(own)) and unclear.refusal:
+            raise unclear.refusal
+        for part in own:
+            if part.why is None and part.table and part.columns:
+                with reading(part.name):
+                    part.span = collector.add(part.table, part.columns)
+        parts += own
+    return parts
+
+
+def _of_one_series(every_part: list[Part]) -> list[Part]:
+    if not (parts := settle(every_part)):
+        raise likeliest(every_part).refusal or InputError("the files are empty")
+    if all(part.span and part.span.start == part.span.stop for part in parts):
+        raise InputError(f"{parts[0].name} has no rows below its header")
+    table, columns = _first(parts)
+    for part in parts:
+        other_table, other_columns = _first([part])
+        if (table.layout.name, columns.directed) != (other_table.layout.name, other_columns.directed):
+            raise NeedsOptionError(
+                f"{parts[0].name} and {part.name} have different layouts, so they are not one series",
+                Remedy(("sheet",), "choose what to read with {}"),
+            )
+    return parts
+
+
+def _first(parts: list[Part]) -> tuple[Table, Columns]:
+    assert parts[0].table and parts[0].columns
+    return parts[0].table, parts[0].columns
+
+
+def _dated_rows(
+    rows: RowArrays, collector: Collector, parts: list[Part], options: Options
+) -> tuple[Bools, RowTimes, int]:
+    """The rows of these parts that hold data; every row's time; and how many are blank or comments."""
+    is_data = np.zeros(len(rows.line), dtype=bool)
+    for part in parts:
+        is_data[part.span] = True
+    collected = int(np.count_nonzero(is_data))
+    is_data &= (rows.note != row_arrays.BLANK) & (rows.note != row_arrays.REMARK)
+    when = row_times(rows, is_data, collector.dates.texts(), parts, options.date_format)
+    is_data &= ~((rows.note == row_arrays.MAYBE_REMARK) & np.isnan(when.values))
+    for part in parts:
+        part.rows = int(np.count_nonzero(is_data[part.span]))
+    return is_data, when, collected - int(np.count_nonzero(is_data))
+
+
+def _actors(
+    rows: RowArrays, collector: Collector, account: Account, table: Table, options: Options
+) -> Members:
+    texts = collector.actors.texts().to_list()
+    kept = slice(None) if account.keep.all() else account.keep
+    sent, received = (np.bincount(side[kept], minlength=len(texts)) for side in (rows.source, rows.target))
+    members = find_members(texts, sent, received, table.layout, options)
+    is_nobody = members.sizes == 0
+    for reason, side, uses in (("no source", rows.source, sent), ("no target", rows.target, received)):
+        if uses[is_nobody].any():
+            account.skip(reason, is_nobody[side])
+    return members
+
+
+def _weights(rows: RowArrays, account: Account, parts: list[Part], options: Options) -> Weighing:
+    tables = (_first([part]) for part in parts)
+    called = [table.called(columns.weight) for table, columns in tables if columns.weight is not None]
+    if rows.weight is None or not called:
+        return Weighing(None, {}, [])
+    weighing = weigh(rows.weight, account.keep, called[0], asked=bool(options.weight))
+    for reason, faulty in weighing.faults.items():
+        account.skip(reason, faulty)
+    return weighing
+
+
+def _encoding_notes(parts: list[Part], members: Members, options: Options) -> list[Note]:
+    guessed = {_first([part])[0].sheet.facts.get("encoding", "utf") for part in parts}
+    legacy = sorted(encoding for encoding in guessed if not encoding.startswith(("utf", "ascii")))
+    if (
+        options.encoding
+        or not legacy
+        or not (accented := [name for name in members.names if not name.isascii()])
+    ):
+        return []
+    text = f"The text is taken to be {legacy[0]}, which gives names such as {min(accented)[:60]!r}"
+    return [Note(text, Remedy(("encoding",), "if that is garbled, choose another with {}"))]
+
+
+def _column_names(table: Table, columns: Columns, weighing: Weighing) -> dict[str, str | None]:
+    named = {role: " + ".join(map(table.name, found)) for role, found in columns.roles.items() if found}
     return {
-        "date": " + ".join(map(columns.name, columns.date)),
-        "source": columns.name(columns.source),
-        "target": columns.name(columns.target),
-        "type": None if columns.type is None else columns.name(columns.type),
+        "date": named.get("date"),
+        "source": named["source"],
+        "target": named["target"],
+        "type": named.get("type_column"),
+        "weight": None if weighing.why_unused else named.get("weight"),
     }

@@ -1,23 +1,28 @@
 """From lines of text to rows of cells. A quote that is never properly closed swallows no rows."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from dgm.events.reading.layouts import MISSING_WORDS
 from dgm.events.reading.options import MAX_LINE
-from dgm.events.reading.sheets import Row, batches
+from dgm.events.reading.sheets import HEAD_ROWS, Row, batches, texts_of
 
 _LONGEST_RECORD = 500  # lines that one quoted cell may span
+_BATCH_LINES = 100_000
 _INSIDE = '(?:[^"]|"")*'  # what stands between a cell's quotes
 
 
 class Records:
-    """`start` holds the file's first lines."""
+    """`start` holds the file's first lines, and `head` the rows in them that are not empty.
 
-    def __init__(self, path: Path, delimiter: str, start: list[str]) -> None:
+    If `quotes_tell_missing`, a bare NA is missing in a column whose names are all quoted, as R writes them.
+    """
+
+    def __init__(self, path: Path, delimiter: str, start: list[str], *, quotes_tell_missing: bool) -> None:
         self._path, self._delimiter = path, delimiter
         self._mark = r"[ \t]+" if delimiter == " " else f"\\x{ord(delimiter):02x}"
         self._not_mark = r" \t" if delimiter == " " else self._mark
@@ -25,18 +30,18 @@ class Records:
         self._opens = f'^(?:(?:{cell}){self._mark})* *"{_INSIDE}$'
         self._stays_open = f'^{_INSIDE}(?:"{self._mark}(?:(?:{cell}){self._mark})* *"{_INSIDE})?$'
         self._closes = f'^{_INSIDE}"(?:{self._mark}(?:{cell}))*$'
-        self._width = self._usual_width(start)
-
-    def head(self, rows: int) -> list[Row]:
-        """The first rows that are not empty."""
-        found: list[Row] = []
-        with closing(self._records(1, batch_rows=rows + _LONGEST_RECORD)) as records:
-            for batch in records:
-                cells = self._cells().list.eval(self._unquoted(pl.element()).str.strip_chars())
-                found += [Row(*row) for row in batch.select("line", cells).iter_rows() if any(row[1])]
-                if len(found) >= rows:
-                    break
-        return found[:rows]
+        lines = pl.DataFrame({"text": start}, {"text": pl.String}).with_row_index("line", 1)
+        self._width = self._usual_width(lines)
+        raw = self._joined(lines, len(lines))[0].with_columns(
+            self._cells().list.eval(self._bare(pl.element()))
+        )
+        cells = raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element())))
+        cells = cells.with_columns(breaks=raw["text"].list.join("").str.count_matches("\n"))
+        rows = (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows())
+        self.head = [row for row in rows if any(row.cells)]
+        self._quoted = (
+            self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list()) if quotes_tell_missing else set()
+        )
 
     def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
         if self._is_regular(first_line):
@@ -54,12 +59,25 @@ class Records:
                 raise_if_empty=False,
                 glob=False,
             )
-            yield from batches(frame.select("line", *(f"c{at}" for at in columns)))
+            yield from batches(frame.select("line", *(self._given(pl.col(f"c{at}"), at) for at in columns)))
             return
-        chosen = {f"c{at}": self._unquoted(pl.col("text").list.get(at, null_on_oob=True)) for at in columns}
+        cells = {f"c{at}": self._bare(pl.col("text").list.get(at, null_on_oob=True)) for at in columns}
+        chosen = [self._unquoted(self._given(pl.col(f"c{at}"), at)) for at in columns]
         for batch in self._records(first_line):
             split = batch.lazy().with_columns(self._cells())
-            yield split.select("line", **chosen).collect(engine="streaming")
+            yield split.select("line", **cells).select("line", *chosen).collect(engine="streaming")
+
+    def _quoted_columns(self, rows: list[list[str]]) -> set[int]:
+        quoted = set()
+        for at, cells in enumerate(zip_longest(*rows, fillvalue="")):
+            given = [cell for cell in cells if cell and cell not in MISSING_WORDS]
+            is_needless = any(self._delimiter not in cell and cell.count('"') == 2 for cell in given)
+            if is_needless and all(cell.startswith('"') for cell in given):
+                quoted.add(at)
+        return quoted
+
+    def _given(self, cell: pl.Expr, column: int) -> pl.Expr:
+        return pl.when(~cell.is_in(MISSING_WORDS)).then(cell) if column in self._quoted else cell
 
     def _lines(self, first_line: int) -> pl.LazyFrame:
         lines = pl.scan_lines(self._path, name="text", row_index_name="line", row_index_offset=1, glob=False)
@@ -76,6 +94,8 @@ class Records:
         bare = r'[^"\s]+' if self._delimiter == " " else f'[^"{mark}]*'
         cell = f'(?:"{_INSIDE}"|{bare})'
         regular = pl.col("text").str.contains(f"^(?:{cell}(?:{mark}{cell})*)?$").all()
+        if self._quoted:  # that reader would not tell "NA" from NA
+            regular &= ~pl.col("text").str.contains_any([f'"{word}"' for word in MISSING_WORDS]).any()
         return bool(self._lines(first_line).select(regular).collect(engine="streaming").item())
 
     def _cells(self) -> pl.Expr:
@@ -84,22 +104,24 @@ class Records:
         cell = f' *"{_INSIDE}" *{self._mark}|[^{self._not_mark}]*{self._mark}'
         return (text + self._delimiter).str.extract_all(cell)
 
+    def _bare(self, cell: pl.Expr) -> pl.Expr:
+        """Without the separator and the spaces around it."""
+        return cell.str.head(-1).str.strip_chars(" \t" if self._delimiter == " " else " ")
+
     def _unquoted(self, cell: pl.Expr) -> pl.Expr:
-        cell = cell.str.head(-1).str.strip_chars(" \t" if self._delimiter == " " else " ")
         inside = cell.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
         return pl.when(cell.str.contains(f'^"{_INSIDE}"$')).then(inside).otherwise(cell)
 
-    def _usual_width(self, start: list[str]) -> int:
+    def _usual_width(self, lines: pl.DataFrame) -> int:
         """That of the last whole row before the first open quote."""
-        lines = pl.DataFrame({"text": start}, {"text": pl.String})
         before = lines.filter(pl.col("text").str.contains(self._opens).cum_sum() == 0)
         widths = before.select(self._cells().list.len()).to_series()
         return int(next(iter(widths.filter(widths >= 3).tail(1)), 3))
 
-    def _records(self, first_line: int, batch_rows: int = 100_000) -> Generator[pl.DataFrame, None, None]:
+    def _records(self, first_line: int) -> Iterator[pl.DataFrame]:
         """Frames of `line` and `text`, in which the lines of a quoted cell are joined."""
         held = pl.DataFrame(schema=self._lines(1).collect_schema())
-        for batch in self._lines(first_line).collect_batches(chunk_size=batch_rows, lazy=True):
+        for batch in self._lines(first_line).collect_batches(chunk_size=_BATCH_LINES, lazy=True):
             lines = pl.concat([held, batch], rechunk=True)
             done, held = self._joined(lines, max(len(lines) - _LONGEST_RECORD, 0))
             if len(done):

@@ -1,22 +1,30 @@
 """Rows as arrays of numbers: each distinct text is kept, and later examined, only once."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from dgm.arrays import Array
 from dgm.events.reading.columns import Columns
-from dgm.events.reading.sheets import Sheet, check_rows
+from dgm.events.reading.date_columns import DateColumns
+from dgm.events.reading.headers import Table
+from dgm.events.reading.layouts import MISSING_WORDS
+from dgm.events.reading.sheets import check_rows
 from dgm.events.reading.text import comment_pattern
 from dgm.events.reading.times import EARLIEST, seconds_of
+from dgm.events.reading.weights import as_weights
 
 # What a row's `time` holds.
 INSTANT, NUMBER, TEXT, NOTHING = range(4)
 # What is special about a row.
 ORDINARY, BLANK, REMARK, MAYBE_REMARK, TOO_WIDE = range(5)
 _ISO_FORMATS = {10: "%Y-%m-%d", 19: "%Y-%m-%d{}%H:%M:%S", 20: "%Y-%m-%d{}%H:%M:%SZ"}
+_UNKNOWN_PART = r"^(|0+|-\d+|88|99+|[Xx?-]+|(?i:unknown))$"  # of a date, as surveys and conflict data code it
+# In Gephi's <[1990, 1995]; [2001, 2002]>: every time, or the first in each pair of brackets.
+_IN_TIME_SET = {"stamps": r"[^<>\[\]();,\s][^<>\[\]();,]*", "spells": r"[\[(][^,]+"}
+Texts = dict[int, pl.Expr]
 
 
 class Vocabulary:
@@ -40,79 +48,95 @@ class RowArrays(NamedTuple):
     form: Array
     source: Array
     target: Array
-    kind: Array
     note: Array
+    # These are None if no sheet has such a column.
+    kind: Array | None
+    weight: Array | None
+    event_id: Array | None  # a hash; 0 for none
 
 
-_TYPES = RowArrays(np.uint32, np.float64, np.uint8, np.int32, np.int32, np.int32, np.uint8)  # type: ignore[arg-type]
+# Each array's type, and its value for the rows of a sheet without that column.
+_FIELDS: dict[str, tuple[Any, int]] = {
+    "line": (np.uint32, 0),
+    "time": (np.float64, 0),
+    "form": (np.uint8, 0),
+    "source": (np.int32, 0),
+    "target": (np.int32, 0),
+    "note": (np.uint8, 0),
+    "kind": (np.int32, 0),
+    "weight": (np.float64, 1),
+    "event_id": (np.uint64, 0),
+}
 
 
 class Collector:
     def __init__(self, *, dates_as_text: bool) -> None:
         self.actors, self.dates, self.kinds = Vocabulary(), Vocabulary(), Vocabulary()
         self._dates_as_text = dates_as_text
-        self._parts: list[list[Array]] = [[] for _ in RowArrays._fields]
+        self._batches: list[tuple[slice, dict[str, Array]]] = []
         self.rows = 0
 
-    def add(self, sheet: Sheet, columns: Columns) -> None:
-        for batch in self._batches(sheet, columns):
-            check_rows(self.rows + len(batch), sheet.name)
+    def add(self, table: Table, columns: Columns) -> slice:
+        """Gives the place of the table's rows."""
+        first = self.rows
+        for batch in self._numbered(table, columns):
+            check_rows(self.rows + len(batch), table.sheet.name)
+            arrays = {one.name: one.to_numpy().astype(_FIELDS[one.name][0], copy=False) for one in batch}
+            self._batches.append((slice(self.rows, self.rows + len(batch)), arrays))
             self.rows += len(batch)
-            for parts, name, dtype in zip(self._parts, RowArrays._fields, _TYPES, strict=True):
-                parts.append(batch[name].to_numpy().astype(dtype))
+        return slice(first, self.rows)
 
     def finish(self) -> RowArrays:
-        columns = []
-        for parts in self._parts:
-            columns.append(np.concatenate(parts))
-            parts.clear()
-        return RowArrays(*columns)
+        whole: dict[str, Any] = dict.fromkeys(_FIELDS)
+        for name, (dtype, otherwise) in _FIELDS.items():
+            if any(name in arrays for _, arrays in self._batches):
+                whole[name] = np.empty(self.rows, dtype)
+                for place, arrays in self._batches:
+                    whole[name][place] = arrays.pop(name, otherwise)
+        return RowArrays(**whole)
 
-    def _batches(self, sheet: Sheet, columns: Columns) -> Iterator[pl.DataFrame]:
-        is_text = sheet.facts["format"] == "text"
-        used = {*columns.date, columns.source, columns.target} | ({columns.type} - {None})
+    def _numbered(self, table: Table, columns: Columns) -> Iterator[pl.DataFrame]:
+        sheet = table.sheet
+        used = {at for role in columns.roles.values() for at in role}
         # A cell past the last column means that an unquoted separator has shifted the row.
-        overflow = [columns.width] if is_text and (columns.header or not columns.layout.patterns) else []
-        wanted = sorted({*used, *overflow, *([] if sheet.named else [0])})  # type: ignore[type-var]
-        for batch in sheet.read(wanted, columns.first_line):  # type: ignore[arg-type]
+        can_shift = sheet.facts["format"] == "text" and not table.spills and not table.layout.patterns
+        overflow = table.width if can_shift else None
+        extras = (overflow, columns.event_id, None if sheet.named else 0)
+        wanted = sorted(used.union(at for at in extras if at is not None))
+        for batch in sheet.read(wanted, table.first_line):
+            if pattern := _IN_TIME_SET.get(columns.date.form):
+                cell = pl.col(name := f"c{columns.date.positions[0]}")
+                batch = batch.with_columns(cell.str.extract_all(pattern)).explode(name, empty_as_null=True)
+                batch = batch.with_columns(cell.str.strip_chars("[( "))
             text = {at: _as_text(pl.col(f"c{at}"), batch.schema[f"c{at}"]) for at in wanted}
-            timed = self._times(batch, columns, text)
-            fields = batch.lazy().select(
-                "line",
-                source=self.actors.numbers(text[columns.source]),
-                target=self.actors.numbers(text[columns.target]),
-                kind=pl.lit(0) if columns.type is None else self.kinds.numbers(text[columns.type]),
-                note=_note(sheet, columns, text, overflow, batch, timed["form"]),
-            )
-            yield _in_parallel(fields).hstack(timed)
-
-    def _times(self, batch: pl.DataFrame, columns: Columns, text: dict[int | None, pl.Expr]) -> pl.DataFrame:
-        first, *others = columns.date
-        cell, dtype = pl.col(f"c{first}"), batch.schema[f"c{first}"]
-        if not others and dtype in (pl.Date, pl.Datetime):
-            return _timed(batch.select(seconds_of(cell)).to_series(), INSTANT)
-        if not others and dtype.is_numeric() and not self._dates_as_text:
-            return _timed(batch.select(cell.cast(pl.Float64).fill_nan(None)).to_series(), NUMBER)
-        joint = "-" if others and columns.name(first).lower().endswith(("year", "yr")) else " "
-        joined = (
-            pl.concat_str([text[at] for at in columns.date], separator=joint, ignore_nulls=joint == " ")
-            if others
-            else text[first]
-        )
-        texts = batch.select(text=joined).to_series()
-        timed = _timed(pl.repeat(None, len(texts), dtype=pl.Float64, eager=True), NOTHING)
-        example = "" if self._dates_as_text else texts.drop_nulls().last() or ""
-        if isinstance(example, str) and example[4:5] == "-" and (iso := _ISO_FORMATS.get(len(example))):
-            seconds = seconds_of(
-                pl.first().str.to_datetime(
-                    iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
+            timed = self._times(batch, columns.date, text)
+            fields = {
+                "source": self.actors.numbers(text[columns.source]),
+                "target": self.actors.numbers(text[columns.target]),
+                "note": _note(table, columns, text, overflow, batch, timed["form"]),
+            }
+            if columns.type is not None:
+                fields["kind"] = self.kinds.numbers(text[columns.type])
+            if columns.weight is not None:
+                fields["weight"] = as_weights(text[columns.weight])
+            if columns.event_id is not None:
+                event_id = text[columns.event_id].str.strip_chars()
+                fields["event_id"] = (
+                    pl.when(~event_id.is_in(["", *MISSING_WORDS])).then(event_id.hash()).otherwise(0)
                 )
-            )
-            parsed = _in_parallel(texts.to_frame().lazy().select(seconds))
-            # The parser would take 13-01-21 for the year 13.
-            timed = _timed(
-                parsed.select(pl.when(pl.first() >= EARLIEST).then(pl.first())).to_series(), INSTANT
-            )
+            yield _in_parallel(batch.lazy().select("line", **fields)).hstack(timed)
+
+    def _times(self, batch: pl.DataFrame, dates: DateColumns, text: Texts) -> pl.DataFrame:
+        nothing = _timed(pl.repeat(None, len(batch), dtype=pl.Float64, eager=True), NOTHING)
+        if dates.form == "name":
+            return nothing
+        cell, dtype = pl.col(f"c{dates.positions[0]}"), batch.schema[f"c{dates.positions[0]}"]
+        if dates.form == "cell" and dtype in (pl.Date, pl.Datetime):
+            return _timed(batch.select(seconds_of(cell)).to_series(), INSTANT)
+        if dates.form == "cell" and dtype.is_numeric() and not self._dates_as_text:
+            return _timed(batch.select(cell.cast(pl.Float64).fill_nan(None)).to_series(), NUMBER)
+        texts = batch.select(text=_as_one_text(dates, text)).to_series()
+        timed = nothing if self._dates_as_text else _iso_instants(texts)
         if timed["time"].null_count() == texts.null_count():
             return timed
         texts = texts.str.strip_chars().replace("", None)
@@ -129,6 +153,35 @@ class Collector:
             .then(TEXT)
             .otherwise(NOTHING),
         )
+
+
+def _as_one_text(dates: DateColumns, text: Texts) -> pl.Expr:
+    """A date in several columns, as it would be written in one. An unknown month or day is 00."""
+    if len(dates.positions) == 1:
+        return text[dates.positions[0]]
+    first, *others = (text[at].str.strip_chars().str.strip_suffix(".0") for at in dates.positions)
+    if dates.form == "clock":
+        day = first.str.replace(r"[ T]00:00(:00(\.0+)?)?$", "")
+        return pl.concat_str(day, others[0].fill_null(""), separator=" ")
+    if dates.form != "month":
+        return pl.concat_str(first, others[0].str.strip_chars("WQwq"), separator=f"-{dates.form[0].upper()}")
+    known = (
+        pl.when(~part.is_in(MISSING_WORDS) & ~part.str.contains(_UNKNOWN_PART)).then(part) for part in others
+    )
+    return pl.concat_str(first.replace("", None), *(part.fill_null("00") for part in known), separator="-")
+
+
+def _iso_instants(texts: pl.Series) -> pl.DataFrame:
+    """Nothing for texts that are not spelt like the last one, or if that is not spelt the ISO way."""
+    example = str(texts.drop_nulls().last())
+    if example[4:5] != "-" or not (iso := _ISO_FORMATS.get(len(example))):
+        return _timed(pl.repeat(None, len(texts), dtype=pl.Float64, eager=True), NOTHING)
+    instants = pl.first().str.to_datetime(
+        iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
+    )
+    parsed = _in_parallel(texts.to_frame().lazy().select(seconds_of(instants)))
+    # The parser would take 13-01-21 for the year 13.
+    return _timed(parsed.select(pl.when(pl.first() >= EARLIEST).then(pl.first())).to_series(), INSTANT)
 
 
 def _in_parallel(query: pl.LazyFrame) -> pl.DataFrame:
@@ -149,38 +202,25 @@ def _as_text(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
 
 
 def _note(
-    sheet: Sheet,
-    columns: Columns,
-    text: dict[int | None, pl.Expr],
-    overflow: list[int],
-    batch: pl.DataFrame,
-    form: pl.Series,
+    table: Table, columns: Columns, text: Texts, overflow: int | None, batch: pl.DataFrame, form: pl.Series
 ) -> pl.Expr:
     def is_empty(cell: pl.Expr) -> pl.Expr:
         return cell.is_null() | (cell.str.strip_chars() == "")
 
     note = pl.lit(ORDINARY)
-    if overflow and batch[f"c{overflow[0]}"].null_count() < len(batch):
-        note = pl.when(is_empty(text[overflow[0]])).then(note).otherwise(TOO_WIDE)
-    date = text[columns.date[0]]
+    if overflow is not None and batch[f"c{overflow}"].null_count() < len(batch):
+        note = pl.when(is_empty(text[overflow])).then(note).otherwise(TOO_WIDE)
     is_clean = form.max() <= NUMBER  # type: ignore[operator]
     if not is_clean:  # only rows without a clean date can be blank, or a second header
-        blank = (
-            ~pl.col("filled")
-            if "filled" in batch.columns
-            else pl.all_horizontal(map(is_empty, text.values()))
-        )
-        is_header = (date.str.strip_chars() == columns.name(columns.date[0])) & bool(columns.header)
-        note = (
-            pl.when(blank)
-            .then(BLANK)
-            .when(date.str.starts_with("#") | is_header)
-            .then(REMARK)
-            .otherwise(note)
-        )
+        is_blank = ~pl.col("filled") if "filled" in batch else pl.all_horizontal(map(is_empty, text.values()))
+        telling = (*columns.date.positions, columns.source)[0]
+        is_remark = text[telling].str.starts_with("#") if columns.date.positions else pl.lit(False)
+        if table.header:
+            is_remark |= text[telling].str.strip_chars() == table.name(telling)
+        note = pl.when(is_blank).then(BLANK).when(is_remark).then(REMARK).otherwise(note)
     # Comment signs sort before letters and digits, which spares most batches the patterns.
-    if not sheet.named and (not is_clean or batch.select(text[0].min() < "&").item()):
-        is_comment = text[0].str.contains(comment_pattern(sheet.facts.get("separator")))
+    if not table.sheet.named and (not is_clean or batch.select(text[0].min() < "&").item()):
+        is_comment = text[0].str.contains(comment_pattern(table.sheet.facts.get("separator")))
         note = (
             pl.when(is_comment)
             .then(REMARK)
@@ -188,11 +228,9 @@ def _note(
             .then(MAYBE_REMARK)
             .otherwise(note)
         )
-    if columns.layout.comment_source:
+    if word := table.layout.comment_source:
         note = (
-            pl.when(
-                text[columns.source].str.strip_chars().str.to_uppercase() == columns.layout.comment_source
-            )
+            pl.when(text[columns.source].str.strip_chars().str.to_uppercase() == word)
             .then(REMARK)
             .otherwise(note)
         )

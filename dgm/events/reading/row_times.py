@@ -1,40 +1,98 @@
 """The time of every row, whichever way its cell was written."""
 
-import numpy as np
+from typing import NamedTuple
 
-from dgm.arrays import Bools
+import numpy as np
+import polars as pl
+
+from dgm.arrays import Array, Bools, Floats
+from dgm.errors import Note, Remedy
 from dgm.events.reading import row_arrays, times
-from dgm.events.reading.columns import Columns
-from dgm.events.reading.row_arrays import Collector, RowArrays
+from dgm.events.reading.parts import Part
+from dgm.events.reading.row_arrays import RowArrays
+from dgm.phrasing import counted, listed
+
+
+class RowTimes(NamedTuple):
+    values: Floats  # seconds since 1970, or plain numbers; NaN where unreadable
+    reading: str
+    is_calendar: bool
+    notes: list[Note]
 
 
 def row_times(
-    rows: RowArrays, is_data: Bools, collector: Collector, columns: Columns, form: str | None
-) -> times.Times:
+    rows: RowArrays, is_data: Bools, spellings: pl.Series, parts: list[Part], form: str | None
+) -> RowTimes:
     """Fills in `rows.time`, which holds an instant, a number or a text's number by turns."""
-    values, readings = rows.time, []
+    if parts[0].date:
+        return _by_names(rows, parts, form)
+    table, columns = parts[0].table, parts[0].columns
+    assert table and columns
+    values, usual = rows.time, table.layout.date_format
+    if not rows.form.any():  # all are instants already
+        return RowTimes(times.plausible(values), "dates", True, [])
     instants, numbers, texts = (
         is_data & (rows.form == code) for code in (row_arrays.INSTANT, row_arrays.NUMBER, row_arrays.TEXT)
     )
-    dated = int(instants.sum())
+    readings, notes, vague, dated = [], [], 0, int(instants.sum())
     if texts.any():
-        which, spellings = values[texts].astype(np.intp), collector.dates.texts()
+        which = values[texts].astype(np.intp)
         used = np.flatnonzero(np.bincount(which))
-        parsed, lookup = times.from_texts(spellings[used], form), np.empty(len(spellings))
-        lookup[used] = parsed.values
-        values[texts] = lookup[which]
+        parsed = times.from_texts(spellings[used], form, usual)
+        if len(parts) > 1 and not form and parsed.reading in times.ORDERS:
+            notes += _borrowed_order(rows, texts, spellings, parts, parsed.reading)
+        lookup = np.zeros(len(spellings), dtype=np.intp)
+        lookup[used] = np.arange(len(used))
+        values[texts] = parsed.values[lookup[which]]
         dated += int(np.isfinite(values[texts]).sum())
+        vague += _count(parsed, lookup[which])
         if np.isfinite(parsed.values).any():
             readings.append(parsed.reading)
     values[~(instants | numbers | texts)] = np.nan
     if numbers.any():
-        number_form = form if form == "number" or form in times.NUMBER_FORMATS else None
-        name = columns.name(columns.date[0])
-        parsed = times.from_numbers(values[numbers], number_form, name, columns.layout.date_format)
+        parsed = times.from_numbers(values[numbers], form, table.name(columns.date.positions[0]), usual)
         if not parsed.is_calendar and numbers.sum() > dated:
             values[~numbers] = np.nan
-            return parsed._replace(values=values)
+            return RowTimes(values, parsed.reading, False, [])
         values[numbers] = parsed.values if parsed.is_calendar else np.nan
+        vague += _count(parsed, slice(None))
         if parsed.is_calendar:
             readings.append(parsed.reading)
-    return times.Times(times.plausible(values), " and ".join(readings) or "dates")
+    if vague:
+        where = "at the start of the year or month that is known"
+        notes.append(Note(f"Put {counted(vague, 'row')} with an unknown month or day {where}"))
+    return RowTimes(times.plausible(values), " and ".join(readings) or "dates", True, notes)
+
+
+def _count(parsed: times.Times, chosen: Array | slice) -> int:
+    return 0 if parsed.vague is None else int((parsed.vague & np.isfinite(parsed.values))[chosen].sum())
+
+
+def _by_names(rows: RowArrays, parts: list[Part], form: str | None) -> RowTimes:
+    names = pl.Series([part.date for part in parts])
+    numbers = names.cast(pl.Float64, strict=False)
+    if numbers.null_count() or "%" in (form or ""):
+        parsed = times.from_texts(names, form, None)
+    else:
+        parsed = times.from_numbers(numbers.to_numpy(), form, "name", None)
+    for part, time in zip(parts, parsed.values, strict=True):
+        rows.time[part.span], rows.form[part.span] = time, row_arrays.INSTANT
+    text = f"There is no date column, so each file is dated by its name: {parts[0].name} as {parts[0].date}"
+    note = Note(text, Remedy(("date",), "if a column holds the dates, give it with {}"))
+    return RowTimes(rows.time, "the files' names", parsed.is_calendar, [note])
+
+
+def _borrowed_order(
+    rows: RowArrays, texts: Bools, spellings: pl.Series, parts: list[Part], order: str
+) -> list[Note]:
+    """For files whose own dates do not show whether the day or the month comes first."""
+    proves, is_unclear = times.shows_order(spellings)
+    own = {part.name: rows.time[part.span][texts[part.span]].astype(np.intp) for part in parts}
+    lenders = [name for name, which in own.items() if proves[which].any()]
+    borrowers = [name for name, which in own.items() if is_unclear[which].any() and name not in lenders]
+    if not lenders or not borrowers:
+        return []
+    text = (
+        f"The dates of {listed(borrowers)} are read {order.replace('-', ' ')}, as those of {lenders[0]} are"
+    )
+    return [Note(f"{text}; they do not show it themselves")]

@@ -8,79 +8,76 @@ from dgm.arrays import Array, Bools
 from dgm.errors import Note, Remedy
 from dgm.events.reading import times
 from dgm.events.reading.options import NeedsOptionError, Options
-from dgm.events.reading.parts import EXAMPLES, Part
-from dgm.events.reading.row_arrays import Collector, RowArrays
+from dgm.events.reading.parts import Part
 from dgm.phrasing import counted
 from dgm.timeline import bound
 
-
-def skip(faults: dict[str, Bools], keep: Bools, rows: RowArrays, parts: list[Part]) -> dict[str, Any]:
-    """Takes faulty rows out of `keep`. Each is counted under its first fault."""
-    skipped = {}
-    for reason, faulty in faults.items():
-        if len(found := np.flatnonzero(faulty & keep)):
-            skipped[reason] = {"rows": len(found), "lines": places(found, rows, parts)}
-            keep &= ~faulty
-    return skipped
+UNREADABLE = "a date that could not be read"
+_EXAMPLES = 5
 
 
-def skipped_notes(skipped: dict[str, Any]) -> list[Note]:
-    return [
-        Note(f"Skipped {counted(entry['rows'], 'row')} with {why} ({lines_of(entry)})")
-        for why, entry in skipped.items()
-    ]
+class Account:
+    """`keep` marks the rows that are still in. `lines` has each row's line in its part."""
+
+    def __init__(self, keep: Bools, lines: Array, parts: list[Part]) -> None:
+        self.keep, self._lines, self._parts = keep, lines, parts
+        self.skipped: dict[str, dict[str, Any]] = {}
+
+    def skip(self, reason: str, faulty: Bools) -> None:
+        """A row is counted under its first fault."""
+        if len(found := np.flatnonzero(faulty & self.keep)):
+            self.skipped[reason] = {"rows": len(found), "lines": self._places(found)}
+            self.keep[found] = False
+
+    @property
+    def notes(self) -> list[Note]:
+        return [
+            Note(f"Skipped {counted(entry['rows'], 'row')} with {reason} ({_lines(entry)})")
+            for reason, entry in self.skipped.items()
+        ]
+
+    def require_events(self, title: str, odd_dates: list[str]) -> None:
+        unreadable = self.skipped.get(UNREADABLE)
+        if unreadable and unreadable["rows"] > self.keep.sum():
+            example = f" such as {odd_dates[0][:40]!r}" if odd_dates else ""
+            raise NeedsOptionError(
+                f"{title}: most dates could not be read{example} ({_lines(unreadable)})",
+                Remedy(("date", "date_format"), "check {}"),
+            )
+        if not self.keep.any():
+            why = "; ".join(
+                f"{counted(one['rows'], 'row')} with {reason}" for reason, one in self.skipped.items()
+            )
+            cause = f"{title} has no row with a date, a source and a target"
+            raise NeedsOptionError(f"{cause}: {why}" if why else cause)
+
+    def strays(self, time: Array, options: Options) -> dict[str, Any] | None:
+        """`time` is that of the rows that are kept. Dates that the options cut off are no strays."""
+        if (far := times.strays(time)) is None:
+            return None
+        since, until = (str(edge.astype("datetime64[D]")) for edge in (time[~far].min(), time[~far].max()))
+        if options.since:
+            far &= time >= bound(options.since, "since", time)
+        if options.until:
+            far &= time <= bound(options.until, "until", time)
+        if not len(at := np.flatnonzero(far)):
+            return None
+        example, lines = str(time[at[0]].astype("datetime64[D]")), self._places(np.flatnonzero(self.keep)[at])
+        return {"rows": len(at), "example": example, "since": since, "until": until, "lines": lines}
+
+    def _places(self, found: Array) -> list[int | str]:
+        if len(self._parts) == 1:
+            return list(self._lines[found[:_EXAMPLES]].tolist())
+        return [
+            f"{self._lines[at]} of {part.name}"
+            for at in found[:_EXAMPLES]
+            for part in self._parts
+            if part.span and part.span.start <= at < part.span.stop
+        ]
 
 
-def require_events(
-    keep: Bools, skipped: dict[str, Any], rows: RowArrays, collector: Collector, title: str
-) -> None:
-    unreadable = skipped.get("a date that could not be read")
-    if unreadable and unreadable["rows"] > keep.sum():
-        example = next((f" such as {text[:40]!r}" for text in collector.dates.texts()[1:2]), "")
-        raise NeedsOptionError(
-            f"{title}: most dates could not be read{example} ({lines_of(unreadable)})",
-            Remedy(("date", "date_format"), "check {}"),
-        )
-    if not keep.any():
-        why = "; ".join(f"{counted(entry['rows'], 'row')} with {reason}" for reason, entry in skipped.items())
-        raise NeedsOptionError(
-            f"{title} has no row with a date, a source and a target" + (f": {why}" if why else "")
-        )
-
-
-def strays(time: Array, options: Options) -> dict[str, Any] | None:
-    far = times.strays(time)
-    if far is None:
-        return None
-    since, until = (str(edge.astype("datetime64[D]")) for edge in (time[~far].min(), time[~far].max()))
-    if options.since:
-        far &= time >= bound(options.since, "since", time)
-    if options.until:
-        far &= time <= bound(options.until, "until", time)
-    at = np.flatnonzero(far)
-    return (
-        {
-            "at": at,
-            "rows": len(at),
-            "example": str(time[at[0]].astype("datetime64[D]")),
-            "since": since,
-            "until": until,
-        }
-        if len(at)
-        else None
-    )
-
-
-def places(found: Array, rows: RowArrays, parts: list[Part]) -> list[int | str]:
-    ends = [part.end for part in parts]
-    return [
-        int(rows.line[at])
-        if len(parts) == 1
-        else f"{rows.line[at]} of {parts[np.searchsorted(ends, at, 'right')].name}"
-        for at in found[:EXAMPLES]
-    ]
-
-
-def lines_of(entry: dict[str, Any]) -> str:
-    more = "…" if entry["rows"] > EXAMPLES else ""
-    return f"line{'' if entry['rows'] == 1 else 's'} {', '.join(map(str, entry['lines']))}{more}"
+def _lines(entry: dict[str, Any]) -> str:
+    listed = ", ".join(map(str, entry["lines"]))
+    if entry["rows"] == 1:
+        return f"line {listed}"
+    return f"lines {listed}…" if entry["rows"] > _EXAMPLES else f"lines {listed}"

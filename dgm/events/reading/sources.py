@@ -1,32 +1,84 @@
 """From files of any format to sheets."""
 
+import re
 import tempfile
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from dgm.events.reading import sheets, text, workbooks
-from dgm.events.reading.containers import File, Unpacker
+from dgm.events.reading import frames, graph_files, json_files, sheets, text, workbooks
+from dgm.events.reading.containers import WORKBOOKS, File, Unpacker
+from dgm.events.reading.options import NoTableError, Options, Rule
 from dgm.events.reading.sheets import Sheet
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# Formats by how their files begin.
+_READERS: dict[bytes, Callable[[File], list[Sheet]]] = {
+    rb"PAR1\x15": frames.parquet,
+    rb"ARROW1\0": frames.arrow,
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0": frames.stata,
+    rb"RD[XA][23]\n|X\n\0\0\0[\x02\x03]": frames.r_data,
+    rb"(?s)(\xef\xbb\xbf)?\s*(<[?!].*)?<(gexf|graphml)\b": graph_files.edges,
+}
+_UNREAD = {
+    rb"(?i)(\s*(%|\*network).*\n)*\s*\*vertices\s": "a Pajek network",
+    rb"(?i)\s*dl[\s,]+n[rc]?\s*=": "a UCINET DL file",
+    rb"(\s*(Creator|Version).*\n)*\s*graph\s*\[": "a GML network",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"SQLite format 3": "an SQLite database",
+    rb"%PDF-": "a PDF document",
+    rb"7z\xbc\xaf": "a 7-Zip archive",
+    rb"Rar!\x1a": "a RAR archive",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    rb"(?i)\s*<(!doctype html|html)": "a web page",
+    rb"\s*<\?xml": "XML that is neither GEXF nor GraphML",
+}
+_FORMERLY_PASSED_OVER = re.compile(r"(?i)(^|/)(readme|licen[cs]e|meta\.)")
 
 
-def open_sheets(files: Sequence[File], encoding: str | None) -> Generator[list[Sheet], None, None]:
+class Opened(NamedTuple):
+    name: str
+    sheets: list[Sheet]
+    refusal: NoTableError | None = None
+
+
+def open_files(files: Sequence[File], options: Options) -> Generator[Opened, None, None]:
     """Each file's sheets, readable until the next file is asked for."""
     with tempfile.TemporaryDirectory(prefix="dgm-", ignore_cleanup_errors=True) as folder:
-        unpacker = Unpacker(Path(folder))
-        for file in (plain for packed in files for plain in unpacker.plain(packed)):
-            with sheets.reading(file.name):
-                found = _sheets(file, encoding, Path(folder))
-            yield found
+        unpacker = Unpacker(Path(folder), name_archives=len(files) > 1)
+        for given in files:
+            for file in unpacker.plain(given):
+                with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
+                    try:
+                        if _is_passed_over(file, given, options, alone=len(files) == 1):
+                            raise NoTableError(f"{file.name} is a document, by its name")
+                        with sheets.reading(file.name):
+                            opened = Opened(file.name, _sheets(file, options, Path(scratch)))
+                    except NoTableError as refusal:
+                        opened = Opened(file.name, [], refusal)
+                    yield opened
 
 
-def _sheets(file: File, encoding: str | None, folder: Path) -> list[Sheet]:
+def _is_passed_over(file: File, given: File, options: Options, *, alone: bool) -> bool:
+    is_member = not given.name.startswith(file.name)
+    if not options.follows(Rule.NAMES):
+        return is_member and bool(_FORMERLY_PASSED_OVER.search(file.name))
+    return file.is_document and (is_member or not alone) and file.name not in options.sheet
+
+
+def _sheets(file: File, options: Options, scratch: Path) -> list[Sheet]:
+    start = file.start()
     if file.suffix in (".parquet", ".pq"):
-        return [sheets.parquet(file)]
-    if file.suffix in _WORKBOOKS:
-        return list(workbooks.sheets_of(file))
-    decoded, encoding = text.as_utf8(file, encoding, Path(tempfile.mkdtemp(dir=folder)))
+        return frames.parquet(file)
+    if file.suffix in WORKBOOKS or start.startswith(b"PK\3\4"):
+        return workbooks.sheets_of(file, guarded=options.follows(Rule.FORMATS))
+    if options.follows(Rule.FORMATS):
+        for sign, read in _READERS.items():
+            if re.match(sign, start):
+                return read(file)
+        for sign, what in _UNREAD.items():
+            if re.match(sign, start):
+                raise NoTableError(f"{file.name} is {what}, which dgm does not read; save its events as CSV")
+    decoded = text.as_utf8(file, options, scratch)
     if file.suffix in (".jsonl", ".ndjson", ".json"):
-        return [sheets.json_lines(decoded)]
-    return [text.delimited(decoded, encoding)]
+        return [json_files.records(decoded.file, scratch)]
+    return [text.delimited(decoded, options)]

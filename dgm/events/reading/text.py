@@ -5,18 +5,28 @@ import re
 import shutil
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-import chardet
 import numpy as np
 
-from dgm.errors import InputError, LimitError, Remedy
+from dgm.errors import LimitError, Remedy
 from dgm.events.reading.containers import File
-from dgm.events.reading.options import MAX_LINE, NeedsOptionError
+from dgm.events.reading.options import MAX_LINE, NeedsOptionError, NoTableError, Options, Rule
 from dgm.events.reading.records import Records
 from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_BYTES = 100_000
+# One accented name fits dozens of encodings, so the detector then chooses among the common ones.
+_FEW_LETTERS = 3
+_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
+_QUOTED_CELL = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]|"")*+"(?![^\n\t,;| ])')
+
+
+class Decoded(NamedTuple):
+    file: File
+    encoding: str
+    lines: int
 
 
 def comment_pattern(separator: str | None) -> str:
@@ -25,7 +35,7 @@ def comment_pattern(separator: str | None) -> str:
     return rf"^\s*(?:[#%](?:{after}|$)|```|sep=.?$)"
 
 
-def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
+def as_utf8(file: File, options: Options, folder: Path) -> Decoded:
     """The file as UTF-8 with plain line ends, copied into `folder` only if it is not so already."""
     sample, lines, lone_returns = b"", 0, False
     with file.path.open("rb") as content:
@@ -44,16 +54,14 @@ def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
                 sample += b"".join(
                     islice((line for line in block.splitlines(True) if not line.isascii()), 2000)
                 )
+    is_scant = len(set(sample) - set(range(128))) <= _FEW_LETTERS
+    encoding = options.encoding or _detected(sample, _WESTERN if is_scant else None)
     if not encoding:
-        encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
-    if not encoding:
-        raise InputError(
-            f"{file.name} is not text; spreadsheets, Parquet and archives go by their file ending"
-        )
+        raise NoTableError(f"{file.name} is not text, nor a table of any format that dgm reads")
     try:
         encoding = codecs.lookup(encoding).name
         if encoding == "utf-8" and not lone_returns and not sample:
-            return file, encoding
+            return Decoded(file, encoding, lines)
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         with (
             file.path.open(encoding=codec, errors="replace") as text,
@@ -64,17 +72,29 @@ def as_utf8(file: File, encoding: str | None, folder: Path) -> tuple[File, str]:
         raise NeedsOptionError(
             f"{file.name} cannot be read as {encoding}", Remedy(("encoding",), "choose another with {}")
         ) from None
-    return File(file.name, folder / "text"), encoding
+    return Decoded(File(file.name, folder / "text"), encoding, lines)
 
 
-def delimited(file: File, encoding: str) -> Sheet:
+def _detected(sample: bytes, candidates: tuple[str, ...] | None) -> str | None:
+    if not sample:
+        return "utf-8"
+    import chardet  # slow to import
+
+    return chardet.detect(sample, prefer_superset=True, include_encodings=candidates)["encoding"]
+
+
+def delimited(decoded: Decoded, options: Options) -> Sheet:
+    file, encoding, count = decoded
     with file.path.open(encoding="utf-8") as lines:
-        start = [line.rstrip("\n") for line in islice(lines, 5 * HEAD_ROWS) if line.strip()]
+        first_lines = [line.rstrip("\n") for line in islice(lines, 5 * HEAD_ROWS)]
+    # The lines of a long quoted cell are prose, which says nothing of the separator.
+    unbroken = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), "\n".join(first_lines))
+    start = [line for line in unbroken.split("\n") if line.strip()]
     is_remark = re.compile(r"\s*(?:[#%]|```|sep=.?$)").match
     delimiter = _delimiter([line for line in start if not is_remark(line)][:60] or start[:60])
     is_comment = re.compile(comment_pattern(_DELIMITERS[delimiter])).match
-    text = Records(file.path, delimiter, start)
-    head = text.head(5 * HEAD_ROWS)
+    text = Records(file.path, delimiter, first_lines, quotes_tell_missing=options.follows(Rule.MISSING))
+    head = text.head
     facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
     comments = [row for row in head if is_remark(row.cells[0])]
     return Sheet(
@@ -82,6 +102,7 @@ def delimited(file: File, encoding: str) -> Sheet:
         [row for row in head if not is_comment(row.cells[0] or "x")][:HEAD_ROWS],
         text.read,
         facts,
+        count,
         comments=comments,
     )
 

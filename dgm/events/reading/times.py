@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,12 +33,17 @@ _ZONES = {
     "BST": 1,
 }
 _MOST_SPELLINGS = 200_000
+ORDERS = ("day-first", "month-first")
+_UNKNOWN_MONTH = r"^(\d{4})[-/](?:00|XX|xx|\?\?)(?:[-/]\S{1,2})?$"
+_UNKNOWN_DAY = r"^(\d{4}[-/]\w+)[-/](?:00|XX|xx|\?\?)$"
+_DIGITS_IN = {"Y": 4, "y": 2, "m": 2, "d": 2, "H": 2, "M": 2, "S": 2}
 
 
 class Times(NamedTuple):
     values: Floats  # seconds since 1970, or plain numbers; NaN where unreadable
     reading: str
     is_calendar: bool = True
+    vague: Bools | None = None  # where the month or the day is unknown
 
 
 def _give_format(examples: str) -> Remedy:
@@ -56,7 +61,10 @@ def seconds_of(instants: pl.Expr) -> pl.Expr:
 
 
 def _by_format(texts: pl.Series, form: str) -> Floats:
-    if not re.search("%[deFDjs]", form):  # the library insists on a whole date
+    form = form.replace(".%f", "%.f")  # Python's way to write a fraction of a second, and the library's
+    if re.fullmatch("(%[YymdHMS])+", form):  # a spreadsheet drops the zero of 01022021
+        texts = texts.str.strip_suffix(".0").str.zfill(sum(_DIGITS_IN[code] for code in form[1::2]))
+    if not re.search("%[deFDjsUWV]", form):  # the library insists on a whole date
         texts, form = (
             (texts + " 1", form + " %d") if re.search("%[mbB]", form) else (texts + " 1 1", form + " %m %d")
         )
@@ -80,11 +88,16 @@ def _digits(form: str, width: int) -> Callable[[Floats], Floats]:
     return read
 
 
+def _first_if_unknown(days: Floats) -> Floats:
+    """20210300 is some day in March, and 20210000 some day in the year."""
+    return np.select([days % 10_000 == 0, days % 100 == 0], [days + 101, days + 1], days)
+
+
 NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
     "year": _digits("%Y", 4),
     "yyyymm": _digits("%Y%m", 6),
     "yymmdd": _digits("%y%m%d", 6),
-    "yyyymmdd": _digits("%Y%m%d", 8),
+    "yyyymmdd": lambda days: _digits("%Y%m%d", 8)(_first_if_unknown(days)),
     "yyyymmddhhmm": _digits("%Y%m%d%H%M", 12),
     "yyyymmddhhmmss": _digits("%Y%m%d%H%M%S", 14),
     "yyyymmddhh": lambda hours: _digits("%Y%m%d%H%M", 12)(100 * hours),
@@ -99,10 +112,13 @@ NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
 
 
 def from_numbers(numbers: Floats, form: str | None, column: str, usual: str | None) -> Times:
-    form = form or _number_format(numbers, column, usual)
+    """`usual` is the layout's format, and `column` the name of the column."""
+    if form not in ("number", *NUMBER_FORMATS):
+        form = _number_format(numbers, column, usual if usual in NUMBER_FORMATS else None)
     if form == "number":
         return Times(numbers, "plain numbers", is_calendar=False)
-    return Times(plausible(NUMBER_FORMATS[form](numbers)), form)
+    vague = numbers % 100 == 0 if form == "yyyymmdd" else None
+    return Times(plausible(NUMBER_FORMATS[str(form)](numbers)), str(form), vague=vague)
 
 
 def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
@@ -149,7 +165,7 @@ def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
     return "number"
 
 
-def from_texts(texts: pl.Series, form: str | None) -> Times:
+def from_texts(texts: pl.Series, form: str | None, usual: str | None) -> Times:
     """Days and times of day are parsed apart, as each repeats far more than the two together."""
     if form and "%" in form:
         return Times(plausible(_by_format(texts, form)), form)
@@ -160,6 +176,8 @@ def from_texts(texts: pl.Series, form: str | None) -> Times:
         .fill_null("0:00")
     )
     days = texts.str.replace(_CLOCK, " ").str.replace(r"\(\w+\)\s*$", "").str.strip_chars()
+    known = days.str.replace(_UNKNOWN_MONTH, "${1}-01").str.replace(_UNKNOWN_DAY, "${1}-01")
+    vague, days = (known != days).to_numpy(), known
     spellings = (
         days.filter(days.str.contains(r"\d\d") & (days.str.len_chars() < 45)).unique().sort().to_list()
     )
@@ -167,10 +185,10 @@ def from_texts(texts: pl.Series, form: str | None) -> Times:
         raise NeedsOptionError(
             "the date column does not seem to hold dates", Remedy(("date",), "choose another with {}")
         )
-    order = form if form in ("day-first", "month-first") else _order(spellings)
+    order = form if form in ORDERS else _order(spellings, usual if usual in ORDERS else None)
     seconds = _each(days, {text: _day(text, order) for text in spellings})
     seconds += _each(clocks, {text: _clock(text) for text in clocks.unique()})
-    return Times(plausible(seconds), order or "dates")
+    return Times(plausible(seconds), order or "dates", vague=vague)
 
 
 def _each(texts: pl.Series, values: dict[str, float]) -> Floats:
@@ -179,7 +197,15 @@ def _each(texts: pl.Series, values: dict[str, float]) -> Floats:
     )
 
 
-def _order(spellings: list[str]) -> str | None:
+def shows_order(texts: pl.Series) -> tuple[Bools, Bools]:
+    """Which dates prove whether the day or the month comes first, and which depend on that."""
+    matches = [_THREE_NUMBERS.search(text) for text in texts.str.replace(_CLOCK, " ")]
+    pairs = np.array([(int(match[1]), int(match[2])) if match else (0, 0) for match in matches])
+    proves = pairs.max(axis=1) > 12
+    return proves, ~proves & (pairs[:, 0] != pairs[:, 1])
+
+
+def _order(spellings: list[str], usual: str | None) -> str | None:
     """Day or month first, if the dates themselves say so."""
     found: list[tuple[Any, ...]] = [
         (text, *map(int, match.groups())) for text in spellings if (match := _THREE_NUMBERS.search(text))
@@ -206,6 +232,8 @@ def _order(spellings: list[str]) -> str | None:
         )
     unclear = [text for text, first, second, _ in found if first != second and max(first, second) <= 12]
     if unclear and not day_first and not month_first:
+        if usual:
+            return usual
         raise NeedsOptionError(f"day and month cannot be told apart in dates such as {unclear[0]!r}", remedy)
     return "day-first" if day_first else "month-first"
 
@@ -229,8 +257,15 @@ def _zone(name: str | None, offset: int | None) -> Any:
 
 
 def _day(text: str, order: str | None) -> float:
+    text = re.sub(r"(?i)^(Q[1-4])[-/ ]?(\d{4})$", r"\2\1", text)
+    text = re.sub(r"(?i)^(\d{4})[- ]?M(\d\d?)$", r"\1-\2", text)  # as Stata and Eurostat write a month
     if quarter := re.fullmatch(r"(?i)(\d{4})[- ]?Q([1-4])", text):
         text = f"{quarter[1]}-{3 * int(quarter[2]) - 2}"
+    if week := re.fullmatch(r"(?i)(\d{4})[- ]?W(\d\d?)(?:-?([1-7]))?", text):
+        try:
+            text = str(date.fromisocalendar(int(week[1]), int(week[2]), int(week[3] or 1)))
+        except ValueError:
+            return np.nan
     numbers = _THREE_NUMBERS.search(text)
     day_first = order == "day-first" and bool(numbers)
     one, other = (_parse(text, datetime(year, 1, 1), day_first=day_first) for year in (2000, 2004))

@@ -1,12 +1,13 @@
 """What people call their columns, without case, spaces or punctuation."""
 
+import re
+
 DATES = (
     ("date", "eventdate", "datetime", "timestamp", "eventtime"),
     ("time", "ts", "unixts", "unixtime", "when", "created", "createdat", "sent", "sentat", "datum", "fecha"),
     ("period", "wave", "step", "t", "day", "week", "month", "quarter", "year"),
 )
 
-DATE_PARTS = (("year", "iyear", "yr"), ("month", "imonth", "mon"), ("day", "iday"))
 
 SIDES = (
     ("source", "target"),
@@ -31,4 +32,53 @@ SIDES = (
 
 SIDE_SUFFIXES = ("", "id", "name", "node", "nodeid", "actor", "country", "code", "user")
 
+
+# These count only where none of the above is found.
+OTHER_SIDES = (
+    ("initiator", "target"),
+    ("initiator", "recipient"),
+    ("initiator", "receiver"),
+    ("sender", "target"),
+    ("attacker", "target"),
+    ("perpetrator", "target"),
+    ("perpetrator", "victim"),
+    ("donor", "recipient"),
+    ("reporter", "partner"),
+    ("tail", "head"),  # of an arrow, as statnet has them
+    ("src", "dest"),
+    ("src", "trg"),
+    ("orig", "dest"),
+    ("origin", "dest"),
+    ("von", "an"),
+    ("von", "nach"),
+    ("quelle", "ziel"),
+    ("origen", "destino"),
+    ("u", "i"),
+)
+# These mark the two sides of one name, as in ccode1 and ccode2, or iso_o and iso_d.
+SIDE_MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("o", "d"))
+# Beside one of these, a column named "source" may well be the news outlet.
+SENDERS = ("initiator", "actor", "sender", "attacker", "perpetrator", "aggressor", "from")
+
+YEARS = ("year", "iyear", "yr")
+MONTHS = ("month", "imonth", "mon")
+DAYS = ("day", "iday")
+WEEKS = ("week", "isoweek")
+QUARTERS = ("quarter", "qtr")
+CLOCKS = ("time", "eventtime", "timeofday", "hour", "uhrzeit", "hora", "heure")
+STARTS = re.compile(r"(date|year|time|valid)?(start|started|begin|onset|from|since|st)(date|year|time|at)?")
+ENDS = re.compile(r"(date|year|time|valid)?(end|ended|stop|terminus|to|until|finish)(date|year|time|at)?")
+
 TYPES = ("type", "eventtype", "kind", "category", "relation")
+CAMEO_TYPES = ("cameo", "cameocode")
+DIRECTION_COLUMNS = ("type", "direction", "directedness")
+DIRECTIONS = ("directed", "undirected", "mixed", "mutual")  # what Gephi's column "Type" holds
+EVENT_IDS = ("eventid", "globaleventid", "eventidcnty", "eid", "messageid", "uuid", "id")
+
+_COUNTED = "edge|tie|link|event|message|mail|email|call|contact|interaction|incident"
+WEIGHTS = re.compile(
+    rf"(({_COUNTED})s?)?(weights?|counts?|freq|frequency)|(n|num|number|numberof|no|count|total)({_COUNTED})s"
+    r"|n|w|wt|cnt|ties?|edge|events|increment|gewicht|anzahl|peso|poids"
+)
+# Whole numbers or not, these are no counts.
+AMOUNTS = re.compile(r"amount|value|rating|score|sign|strength|intensity|flow|volume")

@@ -2,58 +2,79 @@
 
 import io
 import struct
+import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.far_cells import drawn_together
-from dgm.events.reading.sheets import Sheet, of_frame
+from dgm.events.reading.sheets import Sheet, of_frame, sheet_name
 
 _OLD_EXCEL = bytes.fromhex("d0cf11e0")
 _DAYS_TO_YEAR_9999 = 2_950_000
 
 
-def sheets_of(file: File) -> Iterator[Sheet]:
+class _Cells(NamedTuple):
+    title: str
+    frame: pl.DataFrame
+    hidden: bool
+
+
+def sheets_of(file: File, *, guarded: bool) -> list[Sheet]:
+    """Unless `guarded`, a cell in a far corner may take all the memory."""
     import fastexcel
     import xlrd
 
     content = file.path.read_bytes()
     try:
-        found = list(_old_sheets(content) if content.startswith(_OLD_EXCEL) else _sheets(content, file.name))
+        if guarded and content.startswith(_OLD_EXCEL):
+            found = list(_old_sheets(content))
+        else:
+            found = list(_sheets(drawn_together(content, file.name) if guarded else content))
     except (
         fastexcel.FastExcelError,
         xlrd.XLRDError,
         xlrd.compdoc.CompDocError,
+        zipfile.BadZipFile,
+        zlib.error,
         struct.error,
-        IndexError,
+        LookupError,
         AssertionError,
     ) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{file.name} cannot be read as a spreadsheet: {cause}") from None
-    for title, cells in found:
-        name = f"{file.name}, sheet {title}" if len(found) > 1 else file.name
-        yield of_frame(name, cells.lazy(), {"format": "spreadsheet"}, named=False)
+    sheets = []
+    for title, frame, hidden in found:
+        # A time without a date comes as one on the day before the calendar's first.
+        cells = frame.lazy().select(pl.all().str.strip_prefix("1899-12-31 ")) if guarded else frame.lazy()
+        sheet = of_frame(sheet_name(file, title, len(found)), cells, {"format": "spreadsheet"}, named=False)
+        sheets.append(replace(sheet, title=title, hidden=hidden))
+    return sheets
 
 
-def _sheets(content: bytes, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def _sheets(content: bytes) -> Iterator[_Cells]:
     import fastexcel
 
-    book = fastexcel.read_excel(drawn_together(content, name))
+    book = fastexcel.read_excel(content)
     for title in book.sheet_names:
-        yield title, pl.DataFrame(book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string"))
+        sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+        yield _Cells(title, pl.DataFrame(sheet), sheet.visible != "visible")
 
 
-def _old_sheets(content: bytes) -> Iterator[tuple[str, pl.DataFrame]]:
+def _old_sheets(content: bytes) -> Iterator[_Cells]:
     """Unlike fastexcel, xlrd spends no memory on empty cells."""
     import xlrd
 
     def text(cell: Any) -> str:
         if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < _DAYS_TO_YEAR_9999:
-            return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+            instant = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return str(instant if cell.value >= 1 else instant.time())
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else f"{cell.value:.15g}"
 
     book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
@@ -66,4 +87,5 @@ def _old_sheets(content: bytes) -> Iterator[tuple[str, pl.DataFrame]]:
         empty = pl.repeat(None, sheet.nrows, dtype=pl.String, eager=True)
         filled = {at: empty.clone().scatter(list(own), list(own.values())) for at, own in columns.items()}
         used = range(min(filled, default=0), sheet.ncols)
-        yield sheet.name, pl.DataFrame({str(at): filled.get(at, empty) for at in used})
+        frame = pl.DataFrame({str(at): filled.get(at, empty) for at in used})
+        yield _Cells(sheet.name, frame, sheet.visibility != 0)

@@ -43,7 +43,7 @@ def own_upload(upload_id: str) -> store.Upload:
 
 
 def options_of(chosen: dict[str, Any]) -> Options:
-    texts = {name: str(chosen[name]).strip()[:200] for name in _CHOOSABLE if chosen.get(name)}
+    texts: dict[str, Any] = {name: str(chosen[name]).strip()[:200] for name in _CHOOSABLE if chosen.get(name)}
     return Options(
         undirected={"undirected": True, "directed": False}.get(str(chosen.get("direction"))), **texts
     )

@@ -1,0 +1,203 @@
+"""Cells that name no actor, or several."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from dgm.arrays import Ints
+from dgm.errors import Note, Remedy
+from dgm.events.reading.labels import tidy
+from dgm.events.reading.layouts import MISSING_WORDS, PLAIN, Layout
+from dgm.events.reading.options import Options, Rule
+from dgm.events.reading.sheets import check_rows
+from dgm.phrasing import counted
+
+_SEPARATORS = (";", "|", "\n", ",")  # the later, the likelier to be part of a name
+_NEVER_NAMES = ("#N/A", "<NA>", "\\N")  # from spreadsheets, pandas and databases
+_MISSING_CODE = re.compile(r"-(1|[6-9]|66+|77+|88+|9+[789])(\.0+)?")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+|null|None|NA)"""
+# As JSON, Python, NumPy and R write a list.
+_BRACKETS = re.compile(rf"(?:\[|c\()\s*+(?:{_QUOTED}(?![\w.])[,\s]*+)*+[\])]")
+_ENDS_A_NAME = re.compile(
+    r"(?i)(inc|ltd|llc|plc|co|corp|s\.?a|jr|sr|ph\.?d|the)\.?$|.*\b(of|rep\.|republic)$"
+)
+
+
+class Members(NamedTuple):
+    """Text number t names the actors `names[flat[starts[t] : starts[t] + sizes[t]]]`."""
+
+    names: list[str]
+    flat: Ints
+    starts: Ints
+    sizes: Ints
+    notes: list[Note]
+    facts: dict[str, object]
+
+
+def find_members(texts: list[str], sent: Ints, received: Ints, layout: Layout, options: Options) -> Members:
+    """`sent` and `received` count the rows that have each text as their source, and as their target."""
+    counts = sent + received
+    used = {texts[at]: at for at in np.flatnonzero(counts).tolist()}
+    lists, doubtful = _lists(used, sent, layout, options)
+    found = {text: lists.get(text, [text]) for text in used}
+    missing, notes = _missing({tidy(name) for names in found.values() for name in names}, layout, options)
+
+    numbers: dict[str, int] = {}
+    flat: list[int] = []
+    sizes = np.zeros(len(texts), dtype=np.int32)
+    for text, names in found.items():
+        if layout.list_separator and missing.issuperset(map(tidy, text.split(layout.list_separator))):
+            continue
+        own = {plain.casefold(): name for name in names if (plain := tidy(name)) not in missing}
+        flat += [numbers.setdefault(name, len(numbers)) for name in own.values()]
+        sizes[used[text]] = len(own)
+
+    cells = int(sum(counts[used[text]] for text in lists))
+    if lists:
+        text = f"Split {counted(cells, 'cell')} that may list several actors, such as {_example(lists)}"
+        notes.append(Note(f"{text}: each actor has an event", Remedy(("split",), "{} can forbid that")))
+    if doubtful:
+        text = f"Cells such as {_example(doubtful)} are one name, as the file does not show them to be lists"
+        notes.append(Note(text, Remedy(("split",), "{} splits them")))
+    facts: dict[str, object] = {"split_cells": cells, "example": min(lists or doubtful, default=None)}
+    return Members(list(numbers), np.array(flat, dtype=np.int32), sizes.cumsum() - sizes, sizes, notes, facts)
+
+
+def _example(texts: Iterable[str]) -> str:
+    return repr(min(texts)[:80])
+
+
+def _missing(names: set[str], layout: Layout, options: Options) -> tuple[set[str], list[Note]]:
+    """In a plain table NA may be Namibia, but not among numbers."""
+    if not options.follows(Rule.MISSING):
+        return {"", *layout.missing} if layout.coded_actors else {""}, []
+    missing = {"", *layout.missing, *_NEVER_NAMES}
+    words = names.intersection(MISSING_WORDS) - missing
+    negative = {name for name in names if name.startswith("-") and _NUMBER.fullmatch(name)}
+    others = names - words - negative - missing
+    codes = negative if others and all(map(_MISSING_CODE.fullmatch, negative)) else set()
+    if others and all(map(_NUMBER.fullmatch, others)):
+        codes, words = codes | words, set()
+    notes = (
+        [Note(f"{_example(codes)} is taken for a missing actor, as it is unlike the others")] if codes else []
+    )
+    if words and any(len(name) > 2 for name in others):
+        notes.append(
+            Note(f"{_example(words)} is read as an actor's name; if it means none, empty those cells")
+        )
+    return missing | codes, notes
+
+
+def _lists(
+    used: dict[str, int], sent: Ints, layout: Layout, options: Options
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The texts that are lists, with their names; and others that may be."""
+    if options.split is False or not options.follows(Rule.LISTS):
+        return {}, []
+    marked = [text for text in used if re.search(r"[;|\n,\])]", text)]
+    lists = {text: _in_brackets(text) for text in marked if _BRACKETS.fullmatch(text.strip())}
+    alone = {tidy(text).casefold() for text in used} if marked else set()
+    doubtful: list[str] = []
+    is_forced = bool(options.split)
+    for separator in _SEPARATORS:
+        pieces = {
+            text: _pieces(text, separator) for text in marked if text not in lists and separator in text
+        }
+        pieces = {text: names for text, names in pieces.items() if names != [text.strip()]}
+        if not pieces or not (is_forced or layout is PLAIN or separator == layout.list_separator):
+            continue
+        proven = _proven(pieces, separator, alone)
+        is_shown = len(proven) >= len(pieces) / 2 and (separator != "," or len(proven) >= 2)
+        if is_forced or separator == layout.list_separator or (is_shown and separator != ","):
+            lists |= pieces
+            is_forced = False  # beside a stronger separator, a comma needs proof of its own
+        elif is_shown:
+            lists |= _comma_lists(pieces, proven, alone, {text: sent[used[text]] > 0 for text in pieces})
+        else:
+            # Addresses need no other proof.
+            lists |= {text: names for text, names in pieces.items() if all("@" in name for name in names)}
+            doubtful += [text for text in (pieces if separator in ";|" else proven) if text not in lists]
+    return lists, doubtful
+
+
+def _in_brackets(text: str) -> list[str]:
+    def unquoted(name: str) -> str:
+        with suppress(orjson.JSONDecodeError):
+            return str(orjson.loads(name))
+        return re.sub(r"\\(.)", r"\1", name[1:-1]) if name[0] in "\"'" else name
+
+    return [unquoted(name) for name in re.findall(_QUOTED, text) if name not in MISSING_WORDS]
+
+
+def _pieces(text: str, separator: str) -> list[str]:
+    """A separator inside quotes or brackets, or before an ending such as "Inc.", is part of a name."""
+    pieces: list[str] = []
+    for piece in re.findall(rf'(?:"[^"]*"|\([^()]*\)|[^{re.escape(separator)}])+', text):
+        if pieces and separator == "," and _ENDS_A_NAME.match(piece.strip()):
+            pieces[-1] += separator + piece
+        else:
+            pieces.append(piece)
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _proven(pieces: dict[str, list[str]], separator: str, alone: set[str]) -> set[str]:
+    """The texts whose pieces all stand alone elsewhere, or are addresses."""
+    known = alone
+    if separator != ",":  # in "Lee, Ann" too the pieces come again, in other names
+        uses = Counter(tidy(name).casefold() for names in pieces.values() for name in set(names))
+        known = alone | {name for name, count in uses.items() if count > 1}
+    return {
+        text
+        for text, names in pieces.items()
+        if all("@" in name or tidy(name).casefold() in known for name in names)
+    }
+
+
+def _comma_lists(
+    pieces: dict[str, list[str]], proven: set[str], alone: set[str], is_source: dict[str, bool]
+) -> dict[str, list[str]]:
+    """Among lists, "Korea, South" is still one name, alone or in a list."""
+    sources_are_lists = any(is_source[text] for text in proven)
+    whole = {
+        tidy(text).casefold()
+        for text, names in pieces.items()
+        if text not in proven
+        and (
+            (is_source[text] and not sources_are_lists)
+            or not any(tidy(name).casefold() in alone for name in names)
+        )
+    }
+    lists = {}
+    for text, names in pieces.items():
+        joined: list[str] = []
+        for name in names:
+            if joined and tidy(f"{joined[-1]}, {name}").casefold() in whole:
+                joined[-1] += f", {name}"
+            else:
+                joined.append(name)
+        if tidy(text).casefold() not in whole:
+            lists[text] = joined
+    return lists
+
+
+def one_pair_a_row(members: Members, source: Ints, target: Ints) -> tuple[Ints | slice, Ints, Ints]:
+    """The row that each pair comes from, and its source and target as positions in `members.names`."""
+    if members.sizes.max() <= 1:
+        only = np.append(members.flat, 0).astype(np.int32)[members.starts]
+        return slice(None), only.take(source), only.take(target)
+    receivers = members.sizes[target]
+    pairs = members.sizes[source].astype(np.int64) * receivers
+    check_rows(int(pairs.sum()), "the table, with its lists split,")
+    row = np.repeat(np.arange(len(source)), pairs)
+    sender, receiver = np.divmod(np.arange(len(row)) - (pairs.cumsum() - pairs)[row], receivers[row])
+    return (
+        row,
+        members.flat[members.starts[source[row]] + sender],
+        members.flat[members.starts[target[row]] + receiver],
+    )

@@ -1,0 +1,72 @@
+"""Events that several files hold. They count once."""
+
+import hashlib
+from pathlib import PurePosixPath
+
+import numpy as np
+import polars as pl
+
+from dgm.arrays import Bools, Floats
+from dgm.errors import Note
+from dgm.events.reading.parts import Part
+from dgm.events.reading.row_arrays import RowArrays
+from dgm.phrasing import counted
+
+
+def pass_over_copies(
+    parts: list[Part], rows: RowArrays, time: Floats, keep: Bools, named: tuple[str, ...]
+) -> None:
+    """A part with an earlier one's events is a copy, if its other cells or its name agree too.
+
+    The user may have `named` it all the same.
+    """
+    originals: dict[tuple[bytes, str], Part] = {}
+    for part in parts:
+        assert part.span and part.table
+        digest = hashlib.sha256()
+        for column in (time, rows.source, rows.target, rows.kind, rows.weight, rows.event_id):
+            if column is not None:
+                digest.update(column[part.span][keep[part.span]].tobytes())
+        cells = hashlib.sha256(repr([row.cells for row in part.table.body]).encode()).hexdigest()
+        stem = PurePosixPath(part.name.partition(", sheet ")[0]).stem + part.name.partition(", sheet ")[2]
+        marks = [(digest.digest(), cells), (digest.digest(), stem)]
+        original = next((originals[mark] for mark in marks if mark in originals), None)
+        if original and part.name not in named and keep[part.span].any():
+            part.why = f"it repeats {original.name}, and counts once"
+            keep[part.span] = False
+        else:
+            originals |= dict.fromkeys(marks, part)
+
+
+def drop_replaced(parts: list[Part], rows: RowArrays, time: Floats, keep: Bools) -> list[Note]:
+    """An event whose id a later part has too counts as that part gives it.
+
+    Files may also number their rows afresh, so most shared ids must agree in their date and an actor.
+    """
+    if rows.event_id is None:
+        return []
+    at = np.flatnonzero(keep & (rows.event_id != 0))
+    starts = [part.span.start for part in parts if part.span]
+    columns = {"id": rows.event_id, "time": time, "source": rows.source, "target": rows.target}
+    shared = (
+        pl.DataFrame({name: column[at] for name, column in columns.items()})
+        .with_columns(row=at, part=np.searchsorted(starts, at, "right") - 1)
+        .filter(pl.col("id").is_duplicated())
+        .with_columns(last=pl.col("part").max().over("id"))
+    )
+    earlier, later = shared.filter(pl.col("part") < pl.col("last")), shared.filter(part=pl.col("last"))
+    alike = pl.concat(earlier.join(later, ["id", "time", side], how="semi") for side in ("source", "target"))
+    is_alike = pl.col("row").is_in(alike["row"].implode())
+    replaced = earlier.filter(is_alike.mean().over("part", "last") >= 0.5)
+    if replaced.is_empty():
+        return []
+    keep[replaced["row"].to_numpy()] = False
+    for number, count in replaced["part"].value_counts().iter_rows():
+        parts[number].repeated = count
+    first, last = (parts[number].name for number in replaced.select("part", "last").row(0))
+    return [
+        Note(
+            f"Counted {counted(len(replaced), 'event')} once, as the later file has it: the same id is in "
+            f"two files, such as {first} and {last}"
+        )
+    ]
