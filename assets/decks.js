@@ -1,61 +1,80 @@
-// Presenting, and editing the deck in the URL.
-window.dgm = window.dgm ?? {};
-dgm.actions = dgm.actions ?? {};
-(() => {
-  const field = (name) => document.getElementById(`slide-${name}`);
-  let editing = null;
-  let edits = Promise.resolve(); // one at a time, each on the result of the last
+// The form for a slide's words, and the copies of recent decks that this browser keeps.
+import { actions } from "./controls.js";
+import { all, inputById, setProps, write } from "./dom.js";
+import { edit } from "./navigation.js";
+import { listeners, page } from "./page.js";
 
-  const fillForm = (at, { title = "", caption = "" } = {}) => {
-    editing = at;
-    document.querySelector(".pane.slides").toggleAttribute("data-editing", at !== null);
-    dgm.setProps("slide-title", { value: title });
-    dgm.setProps("slide-caption", { value: caption });
-  };
+const STORAGE_KEY = "dgm.decks";
+const MOST_RECENT = 10;
 
-  const edit = (command, done) => {
-    const send = async () => {
-      const body = JSON.stringify({ ...command, deck: dgm.parameters().get("deck") });
-      const { deck, slides } = await (await dgm.request("deck", { method: "POST", body })).json();
-      dgm.change({ deck });
-      done?.(slides);
-    };
-    edits = edits.then(send).catch((error) => dgm.toast(`Not saved: ${error.message}`));
-  };
+let filledFrom = "null";
+/** @type {string | null} */
+let deckBefore = null;
 
-  const putSlide = (at) => {
-    if (document.body.matches(".busy")) return document.addEventListener("dgm:shown", () => putSlide(at), { once: true });
-    if (!dgm.shown.view) return dgm.toast("This view cannot be shown, so it cannot be a slide");
-    const title = field("title").value || document.getElementById("title").textContent.slice(0, field("title").maxLength);
-    edit({ do: "put", at, title, caption: field("caption").value, query: dgm.shown.view }, (slides) => {
-      fillForm(null);
-      dgm.toast(at === null ? `Added as slide ${slides}` : `Slide ${at + 1} saved`);
-    });
-  };
+/** @returns {string[]} newest first */
+export function recentDecks() {
+  try {
+    return localStorage.getItem(STORAGE_KEY)?.split(" ") ?? [];
+  } catch {
+    return []; // a browser may forbid storage, above all in a frame
+  }
+}
 
-  const slideNumber = () => Number(dgm.parameters().get("slide"));
-  dgm.goToSlide = (number) => number >= 1 && number <= dgm.shown.slides && dgm.change({ slide: number }, { replace: true });
+/**
+ * @param {string} text
+ * @param {string | null} earlier version of the same deck
+ */
+function remember(text, earlier) {
+  const others = recentDecks().filter((other) => other !== text && other !== earlier);
+  try {
+    localStorage.setItem(STORAGE_KEY, [text, ...others].slice(0, MOST_RECENT).join(" "));
+  } catch {
+    // The deck is still in the link.
+  }
+}
 
-  Object.assign(dgm.actions, {
-    addSlide: () => putSlide(null),
-    saveSlide: () => putSlide(editing),
-    stopEditing: () => fillForm(null),
-    editSlide(slide) {
-      fillForm(Number(slide.at), slide);
-      dgm.visit(`?${new URLSearchParams(slide.query)}`);
-    },
-    moveSlide({ at, to }) {
-      if (editing !== null) fillForm(null);
-      edit({ do: to === undefined ? "remove" : "move", at: Number(at), to: Number(to) });
-    },
-    present: () => dgm.change({ present: "1" }),
-    stopPresenting() {
-      if (document.fullscreenElement) document.exitFullscreen();
-      dgm.visit(dgm.shown.view ?? "?");
-    },
-    nextSlide: () => dgm.goToSlide(slideNumber() + 1),
-    previousSlide: () => dgm.goToSlide(slideNumber() - 1),
+/**
+ * @param {string} title
+ * @param {string} caption
+ */
+function fillForm(title, caption) {
+  setProps("slide-title", { value: title });
+  setProps("slide-caption", { value: caption });
+}
+
+/** @param {"addSlide" | "saveSlide"} name */
+async function putSlide(name) {
+  const words = { title: inputById("slide-title").value, caption: inputById("slide-caption").value };
+  if (!(await edit({ do: name, ...words })).is_refused) fillForm("", "");
+}
+
+function onState() {
+  const { text, slide, slides, edited } = /** @type {State} */ (page.state).deck;
+  write("slide-number", slide ? `${slide} / ${slides}` : "");
+  for (const pane of all(".pane.slides")) pane.toggleAttribute("data-editing", edited !== null);
+  // By the slide's content and not its number, so that moving it keeps what is being typed.
+  if (filledFrom !== JSON.stringify(edited)) {
+    filledFrom = JSON.stringify(edited);
+    fillForm(edited && !edited.is_automatic ? edited.title : "", edited?.caption ?? "");
+  }
+  if (text && text !== deckBefore && !slide) {
+    // Going from one kept deck to another replaces neither.
+    remember(text, recentDecks().includes(text) ? null : deckBefore);
+  }
+  deckBefore = slide ? deckBefore : text;
+}
+
+/** @param {number} by */
+export function stepSlide(by) {
+  edit({ do: "stepSlide", by }, { replace: true });
+}
+
+export function startDecks() {
+  Object.assign(actions, {
+    addSlide: () => putSlide("addSlide"),
+    saveSlide: () => putSlide("saveSlide"),
+    nextSlide: () => stepSlide(1),
+    previousSlide: () => stepSlide(-1),
   });
-
-  document.addEventListener("dgm:shown", () => dgm.write("slide-number", `${slideNumber()} / ${dgm.shown.slides}`));
-})();
+  listeners.state.push(onState);
+}

@@ -1,163 +1,209 @@
-// The URL is the only state. Controls change it, and the server draws whatever it says.
-// Choices push a history entry, zooms and sliders replace it, and nothing else writes to the history.
-window.dgm = Object.assign(window.dgm ?? {}, { shown: null });
-(() => {
-  const POLL_MS = 120;
-  const PROMPT_MS = 50;
-  const STALE_MS = 250;
-  const RETRY_MS = 1500;
-  let request = null; // the one in hand; an answer to any other is dropped
-  let size = null;
-  let drawn = {};
-  let timer = null;
-  let fading = null;
-  const parts = {};
-  let awaited = null; // the job behind the request in hand
+// The URL is the only state. The server applies each edit to it, and draws whatever it then says.
+// Nothing else writes to the history, and no script reads what a URL means.
+import { afterPaint, byId, whenRendered } from "./dom.js";
+import {
+  darkDevice,
+  listeners,
+  page,
+  setModes,
+  showLoading,
+  showPage,
+  showProgress,
+  showStopped,
+} from "./page.js";
+import { messageOf, request, Unreachable } from "./requests.js";
+import { toast } from "./toast.js";
 
-  dgm.setProps = (id, props) => window.dash_clientside.set_props(id, props);
-  dgm.announce = (name, detail) => document.dispatchEvent(new CustomEvent(`dgm:${name}`, { detail }));
+const POLL_MS = 120;
+const STALE_MS = 250; // an answer that comes sooner should not make the chart blink
+const RESIZE_MS = 60;
+const RESIZE_PIXELS = 3;
 
-  const measure = () => {
-    const box = document.getElementById("chart-box");
-    return box && { width: box.clientWidth, height: box.clientHeight };
-  };
+/** @typedef {{ change: Edit, replace: boolean, quiet: boolean, done: (outcome: Outcome) => void }} Queued */
 
-  const dress = () => {
-    const parameters = new URLSearchParams(location.search);
-    const on = (name) => ["1", "true"].includes(parameters.get(name));
-    const { classList } = document.documentElement;
-    classList.toggle("dark", parameters.get("theme") === "dark");
-    classList.toggle("deck", parameters.has("slide") && parameters.has("deck"));
-    classList.toggle("present", on("present") || classList.contains("deck"));
-    classList.toggle("embed", on("embed"));
-  };
+/** @type {Queued[]} edits that the server has not yet made; each request sends them all */
+let queue = [];
+/** @type {AbortController | null} the request in hand; an answer to any other is dropped */
+let inHand = null;
+/** @type {string | null} the address for which `page.shown` was drawn */
+let shownAddress = null;
+/** @type {string | undefined} the job that the page is waiting for */
+let awaitedJob;
+/** @type {string | null} a theme is no step of history, so once chosen it outlasts Back */
+let chosenTheme = null;
+let size = { width: 0, height: 0 };
+let polling = 0;
+let fading = 0;
 
-  const wait = (activity, share) => {
-    document.body.classList.add("waiting");
-    document.getElementById("activity").textContent = `${activity}…`;
-    const bar = document.getElementById("progress");
-    if (share) bar.value = share;
-    else bar.removeAttribute("value");
-  };
-
-  const letGo = () => {
-    if (awaited) navigator.sendBeacon("cancel", awaited);
-    awaited = null;
-  };
-
-  // Back to the last view that was drawn; without one, to the data set's first.
-  dgm.actions = Object.assign(dgm.actions ?? {}, {
-    cancel() {
-      const data = new URLSearchParams(location.search).get("data") ?? "";
-      const candidates = [dgm.shown?.asked, `?${new URLSearchParams({ data })}`, "?", "?data=simulated"];
-      dgm.open(candidates.find((query) => query && query !== location.search));
-    },
+/**
+ * @param {Edit} change
+ * @param {{ replace?: boolean, quiet?: boolean }} [options] no new step of history; no toast for a refusal
+ * @returns {Promise<Outcome>} never settled if the user goes Back or cancels first
+ */
+export function edit(change, { replace = false, quiet = false } = {}) {
+  return new Promise((done) => {
+    queue.push({ change, replace, quiet, done });
+    ask();
   });
+}
 
-  const afterPaint = () => new Promise((resume) => (document.hidden ? resume() : requestAnimationFrame(() => setTimeout(resume))));
+/** The server's tidy form of the URL once it has answered, so that a link's mistakes are not carried on. */
+export function currentLink() {
+  return page.shown && shownAddress === location.search ? page.shown.query : location.search;
+}
 
-  // The chart and its words are painted first; the parts that Dash renders follow a frame later.
-  const show = async (page, own) => {
-    const { shown } = page;
-    clearTimeout(fading);
-    awaited = fading = null;
-    // A link with a mistake stays as it came, so that reloading shows the same notice.
-    if (shown.exact && shown.query !== location.search) history.replaceState(null, "", shown.query);
-    const before = dgm.shown;
-    dgm.shown = { ...shown, asked: location.search };
-    document.body.className = ["settling", ...Object.keys(shown.flags).filter((flag) => shown.flags[flag])].join(" ");
-    for (const [id, text] of Object.entries(page.texts)) dgm.write(id, text);
-    drawn = page.drawn;
-    if (page.figure) await dgm.plot(page.figure, size);
-    await afterPaint();
-    for (const [id, children] of Object.entries(page.parts)) {
-      const text = JSON.stringify(children);
-      if (text !== parts[id]) dgm.setProps(id, { children });
-      parts[id] = text;
-    }
-    if (own !== request) return;
-    document.title = shown.title;
-    dgm.announce("shown", before);
-    await afterPaint();
-    if (own === request && !followSize()) document.body.classList.remove("settling");
+export function isBusy() {
+  return document.body.matches(".busy");
+}
+
+export function switchTheme() {
+  chosenTheme = document.documentElement.matches(".dark") ? "light" : "dark";
+  edit({ do: "set", values: { theme: chosenTheme } }, { replace: true });
+}
+
+/** Back to the last view that was drawn. Without one, the link stays as it is, to be tried again. */
+export function cancel() {
+  stopAsking();
+  releaseJob();
+  queue = [];
+  if (shownAddress === null) {
+    showStopped("Cancelled.");
+    document.body.classList.add("cancelled");
+    return;
+  }
+  if (shownAddress !== location.search) history.pushState(null, "", shownAddress);
+  ask();
+}
+
+export async function ask(isPoll = false) {
+  if (!document.getElementById("chart-box")) return; // the first request follows the layout
+  stopAsking();
+  if (!isPoll) releaseJob();
+  const own = new AbortController();
+  inHand = own;
+  size = measure();
+  document.body.classList.add("busy");
+  fading ||= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
+  const json = {
+    ...size,
+    query: currentLink(),
+    edits: queue.map(({ change }) => change),
+    drawn: page.drawn,
+    prefersDark: darkDevice.matches,
+    polling: isPoll,
   };
+  /** @type {Answer} */
+  let answer;
+  try {
+    answer = await (await request("view", { json, signal: own.signal, onWait: showProgress })).json();
+  } catch (error) {
+    if (own !== inHand) return;
+    if (!(error instanceof Unreachable)) queue = []; // one of them may be what the server fails on
+    showStopped(messageOf(error));
+    return;
+  }
+  if (own === inHand) await receive(answer, own);
+}
 
-  dgm.ask = async ({ polling = false, afresh = false } = {}) => {
-    if (!polling) letGo();
-    dress();
-    if (!(size = measure())) return;
-    clearTimeout(timer);
-    request?.abort();
-    const own = (request = new AbortController());
-    if (afresh) drawn = {};
-    const body = JSON.stringify({ query: location.search, ...size, drawn, polling });
-    const answer = fetch("view", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal: own.signal });
-    document.body.classList.add("busy");
-    // Not at once: an answer that comes promptly should not make the chart blink.
-    fading ??= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
-    // The controls answer the click themselves only if the chart is not about to: one repaint is quicker than two.
-    setTimeout(() => own === request && document.body.matches(".busy") && dgm.announce("asked"), PROMPT_MS);
-    let page;
-    try {
-      const response = await answer;
-      page = response.ok ? await response.json() : { trouble: `The server answered ${response.status}; trying again` };
-    } catch {
-      page = { trouble: "Waiting for the server" };
-    }
-    if (page.figure) await dgm.plotlyLoaded;
-    if (own !== request) return;
-    if (page.shown) return show(page, own);
-    awaited = page.pending?.key;
-    wait(page.trouble ?? page.pending.activity, page.pending?.share);
-    timer = setTimeout(() => dgm.ask({ polling: true }), page.trouble ? RETRY_MS : POLL_MS);
-  };
+/**
+ * @param {Answer} answer
+ * @param {AbortController} own
+ */
+async function receive(answer, own) {
+  page.state = answer.state;
+  const tidy = "shown" in answer && answer.shown.exact ? answer.shown.query : null;
+  answer.outcomes.forEach((outcome, at) => {
+    conclude(outcome, at === answer.outcomes.length - 1 ? (tidy ?? outcome.link) : outcome.link);
+  });
+  if (setModes(answer.state.modes)) return ask();
+  if ("pending" in answer) {
+    awaitedJob = answer.pending.key;
+    showLoading();
+    showProgress(answer.pending);
+    for (const listener of listeners.state) listener();
+    polling = setTimeout(() => ask(true), POLL_MS);
+    return;
+  }
+  awaitedJob = undefined;
+  clearTimeout(fading);
+  fading = 0;
+  // A link with a mistake stays as it came, so that reloading shows the same notice.
+  if (tidy !== null && tidy !== location.search) history.replaceState(null, "", tidy);
+  shownAddress = location.search;
+  const before = page.shown;
+  await showPage(answer);
+  for (const listener of listeners.state) listener();
+  for (const listener of listeners.shown) listener(before);
+  await afterPaint();
+  if (own !== inHand || followSize()) return;
+  document.body.classList.remove("settling");
+  document.body.dataset.shown = location.search;
+}
 
-  dgm.open = (query, { replace = false, afresh = false } = {}) => {
-    if (query === location.search && !afresh) return;
-    history[replace ? "replaceState" : "pushState"](null, "", query);
-    dgm.ask({ afresh });
-  };
+/**
+ * The oldest edit in the queue has been made, or refused.
+ * @param {Outcome} outcome
+ * @param {string} link
+ */
+function conclude(outcome, link) {
+  const { replace, quiet, done } = /** @type {Queued} */ (queue.shift());
+  if (!outcome.is_refused && link !== location.search) {
+    history[replace ? "replaceState" : "pushState"](null, "", link);
+  }
+  const back = outcome.undo;
+  if (outcome.message && !(quiet && outcome.is_refused)) {
+    toast(outcome.message, back === null ? undefined : () => edit({ do: "restore", value: back }));
+  }
+  done(outcome);
+}
 
-  // The server's tidy form of this URL once it has answered, so that a link's mistakes are not carried on.
-  dgm.parameters = () => new URLSearchParams(dgm.shown?.asked === location.search ? dgm.shown.query : location.search);
+function stopAsking() {
+  clearTimeout(polling);
+  inHand?.abort();
+  inHand = null;
+}
 
-  const changed = (parameters, changes) => {
-    for (const [name, values] of Object.entries(changes)) {
-      parameters.delete(name);
-      for (const value of [values ?? []].flat()) parameters.append(name, value);
-    }
-    return `?${parameters}`;
-  };
-  dgm.linkWith = (changes) => changed(dgm.parameters(), changes);
-  dgm.change = (changes, options) => dgm.open(dgm.linkWith(changes), options);
+function releaseJob() {
+  if (awaitedJob) request("cancel", { body: awaitedJob, once: true, keepalive: true }).catch(() => {});
+  awaitedJob = undefined;
+}
 
-  // Another view altogether; the deck being built and the theme come along.
-  dgm.visit = (query) => {
-    const [now, next] = [dgm.parameters(), new URLSearchParams(query)];
-    const carried = ["deck", "theme"].filter((name) => !next.has(name)).map((name) => [name, now.get(name)]);
-    dgm.open(changed(next, Object.fromEntries(carried)));
-  };
+function measure() {
+  return { width: byId("chart-box").clientWidth, height: byId("chart-box").clientHeight };
+}
 
-  const followSize = () => {
-    const now = measure();
-    const moved = !size || Math.abs(size.width - now.width) + Math.abs(size.height - now.height) > 3;
-    if (moved) dgm.ask();
-    return moved;
-  };
+/** @returns {boolean} whether the chart's size has changed, and it is being drawn again */
+function followSize() {
+  const now = measure();
+  const hasMoved = Math.abs(size.width - now.width) + Math.abs(size.height - now.height) > RESIZE_PIXELS;
+  if (!hasMoved || document.body.matches(".stopped")) return false;
+  ask();
+  return true;
+}
 
-  window.addEventListener("popstate", () => dgm.ask());
-  window.addEventListener("pagehide", letGo);
-  dress();
+export function startNavigating() {
+  setModes([...document.documentElement.classList]);
+  window.addEventListener("popstate", () => {
+    queue = [];
+    if (chosenTheme) edit({ do: "set", values: { theme: chosenTheme } }, { replace: true });
+    else ask();
+  });
+  window.addEventListener("pagehide", releaseJob);
+  window.addEventListener("online", () => document.body.matches(".stopped:not(.cancelled)") && ask());
+  darkDevice.addEventListener("change", () => ask());
 
-  let settling = null;
+  let resizing = 0;
+  let isWatching = false;
   const resizes = new ResizeObserver(() => {
-    clearTimeout(settling);
-    settling = setTimeout(followSize, size ? 60 : 0);
+    clearTimeout(resizing);
+    resizing = setTimeout(followSize, RESIZE_MS);
   });
-  let box = null;
-  new MutationObserver((changes) => {
-    if (!box && (box = document.getElementById("chart-box"))) resizes.observe(box);
-    const inChart = changes.every(({ target }) => target.closest?.(".js-plotly-plot"));
-    if (box && !inChart) dgm.announce("rendered");
-  }).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["data-value", "data-for"] });
-})();
+  const begin = () => {
+    if (isWatching || !document.getElementById("chart-box")) return;
+    isWatching = true;
+    resizes.observe(byId("chart-box"));
+    ask();
+  };
+  whenRendered(begin);
+  begin();
+}

@@ -1,58 +1,69 @@
 // Copying links, and saving files.
-window.dgm = window.dgm ?? {};
-dgm.actions = dgm.actions ?? {};
-(() => {
-  const absolute = (query) => new URL(query, location.href).href;
+import { actions } from "./controls.js";
+import { inMode } from "./dom.js";
+import { currentLink } from "./navigation.js";
+import { page } from "./page.js";
+import { messageOf, request } from "./requests.js";
+import { toast } from "./toast.js";
 
-  const copy = async (text, done) => {
-    try {
-      await navigator.clipboard.writeText(text);
-      dgm.toast(done);
-    } catch {
-      window.prompt("Copy this:", text); // browsers keep the clipboard from plain http pages
-    }
+const KEEP_FILE_MS = 60_000;
+
+/** @param {keyof State["links"]} kind */
+function linkOf(kind) {
+  return new URL(page.state?.links[kind] ?? location.search, location.href).href;
+}
+
+/**
+ * @param {string} text
+ * @param {string} done
+ */
+async function copy(text, done) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(done);
+  } catch {
+    window.prompt("Copy this:", text); // browsers keep the clipboard from plain http pages
+  }
+}
+
+function copyEmbed() {
+  const frame = document.createElement("iframe");
+  const attributes = {
+    title: document.title,
+    width: "100%",
+    height: "640",
+    style: "border: 0",
+    src: linkOf("embed"),
   };
+  for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, value);
+  copy(frame.outerHTML, "Embed code copied");
+}
 
-  // Waits out a fit that is still running, and turns a refusal into its message.
-  dgm.request = async (address, options) => {
-    const response = await fetch(address, options);
-    if (response.status === 202) {
-      dgm.toast(`${(await response.json()).activity}…`);
-      await new Promise((resume) => setTimeout(resume, 300));
-      return dgm.request(address, options);
-    }
-    if (response.ok) return response;
-    const { error } = await response.json().catch(() => ({}));
-    throw new Error(error ?? `the server answered ${response.status}`);
-  };
-
-  const save = async (file) => {
-    const format = file.match(/png|svg/)?.[0];
-    const response = await dgm.request(`download/${format ? "chart.json" : file}${location.search}`);
-    const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
-    if (format) {
-      const figure = await response.json();
-      const { width, height } = figure.layout;
-      const filename = name.replace(/\.json$/, "");
-      return Plotly.downloadImage(figure, { format, width, height, filename, scale: format === "png" ? 2 : 1 });
-    }
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  };
-
-  Object.assign(dgm.actions, {
-    copyLink: () => copy(location.href, "Link copied"),
-    copyDeckLink() {
-      const kept = [...dgm.parameters()].filter(([name]) => name === "deck" || name === "theme");
-      copy(absolute(`?${new URLSearchParams([["slide", "1"], ...kept])}`), "The deck’s link is copied");
-    },
-    copyEmbed() {
-      const frame = Object.assign(document.createElement("iframe"), { title: document.title, width: "100%", height: 640 });
-      frame.setAttribute("style", "border: 0");
-      frame.setAttribute("src", absolute(dgm.linkWith({ embed: "1", deck: null })));
-      copy(frame.outerHTML, "Embed code copied");
-    },
-    download: ({ file }) => save(file).catch((error) => dgm.toast(`Not downloaded: ${error.message}`)),
+/** @param {string} file a picture comes as a figure, which Plotly then paints */
+async function save(file) {
+  const format = file.match(/png|svg/)?.[0];
+  const response = await request(`download/${format ? "chart.json" : file}${currentLink()}`, {
+    headers: { "X-Theme": inMode(".dark") ? "dark" : "light" },
+    onWait: ({ activity }) => toast(`${activity}…`),
   });
-})();
+  const name = response.headers.get("Content-Disposition")?.match(/filename="?([^";]+)/)?.[1] ?? file;
+  if (format) {
+    /** @type {Figure} */
+    const figure = await response.json();
+    const { width, height } = figure.layout;
+    const filename = name.replace(/\.json$/, "");
+    await Plotly.downloadImage(figure, { format, width, height, filename, scale: format === "png" ? 2 : 1 });
+    return;
+  }
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
+}
+
+export function startSharing() {
+  actions.copyLink = () => copy(linkOf("share"), "Link copied");
+  actions.copyDeckLink = () => copy(linkOf("deck"), "The deck’s link is copied");
+  actions.copyEmbed = copyEmbed;
+  actions.download = ({ file = "" }) =>
+    save(file).catch((error) => toast(`Not downloaded. ${messageOf(error)}`));
+}

@@ -1,139 +1,167 @@
 // Bringing files. They go straight to the server as a stream, with progress; dcc.Upload would hold them in memory.
-window.dgm = window.dgm ?? {};
-dgm.actions = dgm.actions ?? {};
-(() => {
-  const FROM_THIS_PAGE = { "X-Requested-With": "dgm" };
-  const dialog = () => document.getElementById("upload");
-  let draft = null;
-  let chosen = {};
-  let serial = 0;
-  let sending = null;
+import { actions } from "./controls.js";
+import {
+  all,
+  dialogById,
+  inMode,
+  inputById,
+  setProgress,
+  setProps,
+  whenRendered,
+  within,
+  write,
+} from "./dom.js";
+import { edit } from "./navigation.js";
+import { page } from "./page.js";
+import { messageOf, request, Unreachable } from "./requests.js";
 
-  const working = (activity, share) => {
-    dialog().toggleAttribute("data-working", Boolean(activity));
-    dgm.write("upload-activity", activity ? `${activity}…` : "");
-    const bar = document.getElementById("upload-progress");
-    if (share) bar.value = share;
-    else bar.removeAttribute("value");
-  };
-  const fail = ({ message }) => {
-    working(null);
-    dgm.write("upload-error", message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
-  };
-  const refresh = () => dgm.setProps("upload-request", { data: { id: draft, chosen, serial: ++serial } });
-  const choose = (changes) => {
-    chosen = { ...chosen, ...changes, title: document.getElementById("upload-name")?.value };
-    working("Reading the events");
-    refresh();
-  };
+const dialog = () => dialogById("upload");
 
-  const abandon = () => {
-    sending?.abort();
-    if (draft) fetch(`uploads/${draft}?draft`, { method: "DELETE", headers: FROM_THIS_PAGE, keepalive: true });
-    [draft, chosen] = [null, {}];
-    serial++;
-    fail({ message: "" });
-  };
+/** @type {string | null} the id of files that have been sent, and not yet kept */
+let draft = null;
+/** @type {Record<string, string | undefined>} by option */
+let chosen = {};
+let inHand = new AbortController();
 
-  const open = () => {
-    abandon();
-    if (!dialog().open) dialog().showModal();
-    refresh();
-  };
+/** @param {Progress | null} progress */
+function showWorking(progress) {
+  dialog().toggleAttribute("data-working", progress !== null);
+  write("upload-activity", progress ? `${progress.activity}…` : "");
+  setProgress("upload-progress", progress?.share);
+}
 
-  const send = (files) =>
-    new Promise((resolve, reject) => {
-      const form = new FormData();
-      for (const file of files) form.append("files", file);
-      const request = (sending = new XMLHttpRequest());
-      request.open("POST", "uploads");
-      request.setRequestHeader(...Object.entries(FROM_THIS_PAGE)[0]);
-      request.responseType = "json";
-      request.upload.onprogress = ({ loaded, total }) => working("Uploading", loaded / total);
-      request.onerror = () => reject(new Error("The upload broke off. If you dropped a folder, zip it first."));
-      request.onload = () => {
-        const tooLarge = request.status === 413 && "The server, or a proxy before it, refuses an upload of this size.";
-        if (request.status === 200) resolve(request.response.id);
-        else reject(new Error(request.response?.error || tooLarge || `The server answered ${request.status}.`));
-      };
-      request.send(form);
+/**
+ * Does one step of the dialog in place of any that is under way, and shows why if it fails.
+ * @param {(options: import("./requests.js").Options) => Promise<void>} step
+ */
+async function attempt(step) {
+  inHand.abort();
+  const own = new AbortController();
+  inHand = own;
+  write("upload-error", "");
+  try {
+    await step({ signal: own.signal, onWait: showWorking });
+  } catch (error) {
+    if (!own.signal.aborted) write("upload-error", messageOf(error));
+  }
+  if (own === inHand) showWorking(null);
+}
+
+/** @param {import("./requests.js").Options} options */
+async function fill(options) {
+  const response = await request("uploads/dialog", { ...options, json: { id: draft, chosen } });
+  setProps("upload-body", { children: await response.json() });
+}
+
+function abandon() {
+  inHand.abort();
+  if (draft) request(`uploads/${draft}?draft`, { method: "DELETE", keepalive: true }).catch(() => {});
+  draft = null;
+  chosen = {};
+}
+
+function open() {
+  abandon();
+  if (!dialog().open) dialog().showModal();
+}
+
+/** @param {File[]} files */
+function upload(files) {
+  if (!files.length) return;
+  open();
+  attempt(async (options) => {
+    await fill(options);
+    const body = new FormData();
+    for (const file of files) body.append("files", file);
+    await request(`uploads/room?bytes=${files.reduce((sum, file) => sum + file.size, 0)}`, options);
+    /** @param {number} share */
+    const onSent = (share) => showWorking({ activity: "Uploading", share });
+    const sent = await request("uploads", { ...options, body, onSent, once: true }).catch((error) => {
+      throw error instanceof Unreachable
+        ? new Error("The upload broke off. If you dropped a folder, zip it first.")
+        : error;
     });
-
-  const upload = async (files) => {
-    if (!files.length) return;
-    open();
-    try {
-      const bytes = files.reduce((sum, file) => sum + file.size, 0);
-      await dgm.request(`uploads/room?bytes=${bytes}`, { headers: FROM_THIS_PAGE });
-      draft = await send(files);
-      working("Reading the events");
-      refresh();
-    } catch (error) {
-      fail(error);
-    }
-  };
-
-  const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
-  picker.addEventListener("change", () => {
-    upload([...picker.files]);
-    picker.value = "";
+    draft = (await sent.json()).id;
+    showWorking({ activity: "Reading the events" });
+    await fill(options);
   });
-  document.body.append(picker);
+}
 
-  Object.assign(dgm.actions, {
-    yourData: open,
-    restartUpload: open,
-    chooseFiles: () => picker.click(),
-    cutUpload: ({ since, until }) => choose({ since, until }),
-    async keepUpload() {
-      const body = JSON.stringify({ ...chosen, title: document.getElementById("upload-name").value });
-      const headers = { ...FROM_THIS_PAGE, "Content-Type": "application/json" };
-      working("Saving");
-      try {
-        const { query } = await (await dgm.request(`uploads/${draft}`, { method: "PUT", headers, body })).json();
-        draft = null;
-        dialog().close();
-        dgm.visit(query);
-      } catch (error) {
-        fail(error);
-      }
-    },
-    async deleteUpload({ id, title }) {
-      if (!window.confirm(`Delete “${title}” for good? Links and slides that use it will stop working.`)) return;
-      await dgm.request(`uploads/${id}`, { method: "DELETE", headers: FROM_THIS_PAGE }).catch(fail);
-      if (dgm.parameters().get("data") === id) dgm.visit("?");
-      refresh();
-    },
+/** @param {Record<string, string | undefined>} changes */
+function choose(changes) {
+  chosen = { ...chosen, ...changes, title: inputById("upload-name").value };
+  showWorking({ activity: "Reading the events" });
+  attempt(fill);
+}
+
+function keep() {
+  showWorking({ activity: "Saving" });
+  attempt(async (options) => {
+    const json = { ...chosen, title: inputById("upload-name").value };
+    const { query } = await (await request(`uploads/${draft}`, { ...options, method: "PUT", json })).json();
+    draft = null;
+    dialog().close();
+    edit({ do: "visit", value: query });
   });
+}
 
-  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
-    uploads: {
-      shown(shown) {
-        if (shown.serial !== serial) return;
-        if (shown.pending) return void setTimeout(() => shown.serial === serial && refresh(), 150);
-        if (draft) working(null);
-        if (shown.failed) {
-          abandon();
-          fail({ message: shown.failed });
-        }
-      },
-    },
+/** @param {DOMStringMap} data */
+function remove({ id, title }) {
+  if (!window.confirm(`Delete “${title}” for good? Links and slides that use it will stop working.`)) return;
+  attempt(async (options) => {
+    await request(`uploads/${id}`, { ...options, method: "DELETE" });
+    if (page.state?.data.name === id) edit({ do: "visit", value: "?" });
+    await fill(options);
   });
+}
 
-  document.addEventListener("dgm:rendered", () => {
-    if (dialog().hasAttribute("data-working")) return;
-    for (const select of dialog().querySelectorAll("select")) select.value = chosen[select.name] ?? "";
-  });
-  document.addEventListener("change", ({ target }) => target.matches("#upload select") && choose({ [target.name]: target.value }));
-  document.addEventListener("click", ({ target }) => target.closest("#upload a") && dialog().close());
-  document.addEventListener("close", ({ target }) => target === dialog() && !target.open && abandon(), true);
-  window.addEventListener("pagehide", () => draft && abandon());
-
-  const carriesFiles = (event) => event.dataTransfer.types.includes("Files") && !document.documentElement.matches(".present, .embed");
+function watchDrops() {
+  /** @param {DragEvent} event */
+  const carriesFiles = (event) => event.dataTransfer?.types.includes("Files") && !inMode(".present, .embed");
   document.addEventListener("dragover", (event) => carriesFiles(event) && event.preventDefault());
   document.addEventListener("drop", (event) => {
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    upload([...event.dataTransfer.files]);
+    upload([...(event.dataTransfer?.files ?? [])]);
   });
-})();
+}
+
+export function startUploads() {
+  const chooser = Object.assign(document.createElement("input"), {
+    type: "file",
+    multiple: true,
+    hidden: true,
+  });
+  chooser.addEventListener("change", () => {
+    upload([...(chooser.files ?? [])]);
+    chooser.value = "";
+  });
+  document.documentElement.append(chooser);
+
+  actions.yourData = () => {
+    open();
+    attempt(fill);
+  };
+  actions.chooseFiles = () => chooser.click();
+  actions.cutUpload = ({ since, until }) => choose({ since, until });
+  actions.keepUpload = keep;
+  actions.deleteUpload = remove;
+
+  whenRendered(() => {
+    for (const select of /** @type {HTMLSelectElement[]} */ (all("#upload select"))) {
+      select.value = chosen[select.name] ?? "";
+    }
+  });
+  document.addEventListener("change", (event) => {
+    const select = /** @type {HTMLSelectElement | null} */ (within(event, "#upload select"));
+    if (select) choose({ [select.name]: select.value });
+  });
+  document.addEventListener("click", (event) => within(event, "#upload a") && dialog().close());
+  document.addEventListener(
+    "close",
+    ({ target }) => target === dialog() && !dialog().open && abandon(),
+    true,
+  );
+  window.addEventListener("pagehide", () => draft && abandon());
+  watchDrops();
+}

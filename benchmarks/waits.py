@@ -20,13 +20,14 @@ from tests.prerequisites import launch_chromium
 from tests.support import DGM, SHARED, Visitor, serving, wait_until
 
 VIEWS = {
-    "explain a period": "at=@9",
+    "explain a period": "at={at}",
     "All actors": "view=actors",
     "Partners": "view=partners",
     "Network": "view=network",
     "Sender vs receiver": "view=scatter",
     "Density": "view=density",
     "Forecasts": "view=forecasts",
+    "Scores": "view=scores",
     "another discount": "discount=0.9",
     "quarters": "period=quarter",
     "hindsight": "smooth=1",
@@ -35,11 +36,13 @@ VIEWS = {
 DOWNLOADS = {"download CSV": "chart.csv", "download picture": "chart.json", "download HTML": "chart.html"}
 UNTIL_SHOWN = """query => new Promise(done => {
     const start = performance.now();
-    document.addEventListener('dgm:shown', () => requestAnimationFrame(() => setTimeout(() => {
+    const observer = new MutationObserver(() => {
+        observer.disconnect();
         const refused = document.querySelector('.failed, #notices .notice:not(.banner)');
         done(refused ? null : (performance.now() - start) / 1000);
-    })), { once: true });
-    dgm.open(query);
+    });
+    observer.observe(document.body, { attributeFilter: ['data-shown'] });
+    import('./assets/navigation.js').then(({ edit }) => edit({ do: 'restore', value: query }));
 })"""
 
 
@@ -92,6 +95,7 @@ def measure(browser, source):
             page, _ = open_page(browser, server.url)
             page.wait_for_selector("#matches .tick")
             first = page.evaluate("() => location.search")
+            last = visitor.page("")["state"]["placeholders"]["to"]
             names = page.eval_on_selector_all(
                 "#matches .tick", "all => all.slice(2, 10).map(one => one.firstChild.textContent)"
             )
@@ -111,7 +115,7 @@ def measure(browser, source):
             for name, change in VIEWS.items():
                 times = []
                 for _ in range(2):
-                    times.append(page.evaluate(UNTIL_SHOWN, f"{first}&{change}"))
+                    times.append(page.evaluate(UNTIL_SHOWN, f"{first}&{change.format(at=last)}"))
                     page.wait_for_timeout(200)
                     page.evaluate(UNTIL_SHOWN, first)
                     page.wait_for_timeout(200)

@@ -19,9 +19,10 @@ from dgm.events.table import Events
 from dgm.figures.export import titled
 from dgm.figures.paths import chart_of_actors
 from dgm.figures.style import Canvas
+from dgm.models.tracker import Pace
 from dgm.parameters import read_given
 from dgm.phrasing import slug
-from dgm.settings import Settings, choose_settings, unused_settings
+from dgm.settings import Merge, Settings, choose_settings, unused_settings
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -42,6 +43,11 @@ class Fit:
             f"{estimates.timeline.count:,} periods ({estimates.timeline.adverb}), "
             f" {estimates.totals['reinitialised'].sum()} markers>"
         )
+
+    @property
+    def pace(self) -> Pace | None:
+        """How quickly actors change, as the adaptive method learnt it; None for the other methods."""
+        return self._estimates.pace
 
     @cached_property
     def paths(self) -> pd.DataFrame:
@@ -112,6 +118,9 @@ def load(
     level: str | None = None,
     since: object = None,
     until: object = None,
+    merge: Mapping[str, Iterable[str]] | None = None,
+    drop: str | Iterable[str] = (),
+    busiest: int | None = None,
 ) -> Events:
     """Read events. Skipped rows, and every guess that was made, are reported as a `DgmWarning`.
 
@@ -131,8 +140,12 @@ def load(
         level: How finely actors are told apart: "country", "code" or "name", as the data allow.
         since: Drop events before this year, month or day.
         until: Drop events after this year, month or day.
+        merge: Actors to count as one, by code or name, under a name for each group: {"NAME": ["A", "B"]}.
+        drop: Actors to leave out, with their events.
+        busiest: Keep only this many actors, those with most events, and the events among them.
     """
-    events = loading.load(data, Options(**read_given(Options, locals())))
+    given = locals() | {"merge": _merges(merge)}
+    events = loading.load(data, Options(**read_given(Options, given)))
     for note in events.worded_notes():
         warnings.warn(note, DgmWarning, stacklevel=2)
     return events
@@ -165,7 +178,7 @@ def fit(
     """
     estimates = estimate(events, _settings(events, locals()))
     if runs := marker_runs(estimates):
-        warnings.warn(runs[0], DgmWarning, stacklevel=2)
+        warnings.warn(runs.worded(), DgmWarning, stacklevel=2)
     return Fit(estimates)
 
 
@@ -200,6 +213,8 @@ def score(
         restart: Of the filter, as in `fit`.
     """
     scores = forecasts.score(events, _settings(events, locals() | {"method": "filter"}))
+    if scores.among:
+        warnings.warn(scores.among.note.text, DgmWarning, stacklevel=2)
     return Scores(*map(tables.to_pandas, scores))
 
 
@@ -228,7 +243,10 @@ def forecast(
     """
     settings = _settings(events, locals() | {"method": "filter"})
     involving = events.actors.require(_several(actors))
-    return tables.to_pandas(forecasts.outlook(events, settings).likeliest(top, involving))
+    outlook = forecasts.outlook(events, settings)
+    if outlook.among:
+        warnings.warn(outlook.among.note.text, DgmWarning, stacklevel=2)
+    return tables.to_pandas(outlook.likeliest(top, involving))
 
 
 def _settings(events: Events, arguments: Mapping[str, Any]) -> Settings:
@@ -244,6 +262,12 @@ def _settings(events: Events, arguments: Mapping[str, Any]) -> Settings:
     for note in unused_settings(given, settings.method):
         warnings.warn(note.worded(), DgmWarning, stacklevel=3)
     return settings
+
+
+def _merges(merge: Mapping[str, Iterable[str]] | None) -> list[Merge]:
+    if not isinstance(merge, Mapping | None):
+        raise InputError('merge must map each name to its actors, as in {"NAME": ["A", "B"]}')
+    return [Merge(str(name), _several(members)) for name, members in (merge or {}).items()]
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """Every setting that shapes a result, each declared once: which events are used, and how they are fitted."""
 
+import csv
+import io
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from dgm.errors import InputError, Note, Remedy
 from dgm.parameters import (
@@ -17,6 +19,7 @@ from dgm.parameters import (
     number,
     one_of,
     parameters_of,
+    whole_number,
 )
 from dgm.phrasing import listed, slug
 
@@ -24,6 +27,25 @@ DISCOUNT = 0.8
 THRESHOLD = 4.0
 OLDER_METHODS = ("snapshots", "smoothing")
 METHODS = ("filter", "adaptive", *OLDER_METHODS)
+
+
+class Merge(NamedTuple):
+    """Written NAME=A,B. The members are a row of CSV, so one with a comma in it is quoted."""
+
+    name: str
+    members: tuple[str, ...]
+
+    @classmethod
+    def read(cls, text: str) -> "Merge":
+        name, _, row = " ".join(text.split()).partition("=")
+        members = tuple(filter(None, map(str.strip, next(csv.reader([row], skipinitialspace=True), []))))
+        if not name.strip() or not members:
+            raise ValueError
+        return cls(name.strip(), members)
+
+    def __str__(self) -> str:
+        csv.writer(row := io.StringIO(), lineterminator="").writerow(self.members)
+        return f"{self.name}={row.getvalue()}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +81,38 @@ class Selection:
             subtitle="events until {}".format,
         ),
     )
+    merge: tuple[Merge, ...] = declare(
+        (),
+        Parameter(
+            "Count these actors as one, under this name; may be repeated.",
+            Syntax("a name, an equals sign and actors, as in NAME=A,B", Merge.read),
+            many=True,
+            metavar="NAME=A,B",
+            subtitle=lambda merges: listed(
+                [f"{listed(one.members, 4)} merged as {one.name}" for one in merges]
+            ),
+        ),
+    )
+    drop: tuple[str, ...] = declare(
+        (),
+        Parameter(
+            "Leave out this actor and its events; may be repeated.",
+            many=True,
+            metavar="ACTOR",
+            subtitle=lambda dropped: f"without {listed(dropped, 6)}",
+        ),
+    )
+    busiest: int | None = declare(
+        None,
+        Parameter(
+            "Keep only this many actors, those with most events, and the events among them.",
+            whole_number(2),
+            metavar="N",
+            label="Only the busiest",
+            hint="A number of actors",
+            subtitle="the {:,} busiest actors".format,
+        ),
+    )
 
 
 def _say_threshold(threshold: float) -> str:
@@ -78,6 +132,15 @@ class Settings:
             outdates=("find", "page"),
         ),
     )
+    method: str = declare(
+        "filter",
+        Parameter(
+            "Default: filter for the built-in series or with one of its settings, otherwise adaptive.",
+            one_of(*METHODS),
+            label="Method",
+            subtitle=str,
+        ),
+    )
     types: tuple[str, ...] = declare(
         (),
         Parameter(
@@ -87,15 +150,6 @@ class Settings:
             commas=True,
             label="Only these event types",
             subtitle=lambda types: f"{listed([name.replace('-', ' ') for name in types], 8)} only",
-        ),
-    )
-    method: str = declare(
-        "filter",
-        Parameter(
-            "Default: filter for the built-in series or with one of its settings, otherwise adaptive.",
-            one_of(*METHODS),
-            label="Method",
-            subtitle=str,
         ),
     )
     smooth: bool = declare(

@@ -85,6 +85,9 @@ class Timeline(ABC):
     @abstractmethod
     def adverb(self) -> str: ...
 
+    def during(self, period: int) -> str:
+        return f"{'on' if self.unit == 'day' else 'in'} {self.in_words(period)}"
+
     def start(self, period: int) -> Any:
         return self.starts(np.array([period]))[0]
 
@@ -92,6 +95,11 @@ class Timeline(ABC):
         """The period in which the date or number `text` begins, or ends."""
         time = bound(text, "until" if end else "since", self.starts(np.array([0])), named=False)
         return int(self.index(np.array([time]))[0])
+
+    def nearest(self, text: str) -> int:
+        """The period whose start is nearest to this date or number: a chart draws each around its start."""
+        time, period = bound(text, "since", self.starts(np.array([0])), named=False), self.locate(text)
+        return period + 1 if self.start(period + 1) - time < time - self.start(period) else period
 
     def partly_covered(self, first: Any, after_last: Any) -> tuple[bool, bool]:
         """Whether data over this span miss much of the first period, and of the last."""
@@ -191,7 +199,7 @@ class Numbered(Timeline):
 
 def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
     """`text` as a time like those in `like`. For "until", the last second of the year, month or day."""
-    prefix = f"{side}: " * named
+    prefix = f"{side}: " if named else ""
     if like.dtype.kind != "M":
         if not is_number(text):
             raise InputError(f"{prefix}these times are plain numbers, and {text!r} is not one")
@@ -199,7 +207,8 @@ def bound(text: str, side: str, like: Array, *, named: bool = True) -> Any:
     try:
         if not is_date(text):
             raise ValueError
-        end = int(side == "until")
-        return (np.datetime64(text) + end).astype("datetime64[s]") - end
+        if side == "until":
+            return (np.datetime64(text) + 1).astype("datetime64[s]") - 1
+        return np.datetime64(text).astype("datetime64[s]")
     except ValueError:
         raise InputError(f"{prefix}{text!r} is not a date such as 1998, 1998-08 or 1998-08-20") from None

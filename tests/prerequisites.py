@@ -67,5 +67,10 @@ def main():
             launch_chromium(playwright).close()
 
 
+def for_linting():
+    if not shutil.which("npm"):
+        install_system_package("node" if shutil.which("brew") else "npm")
+
+
 if __name__ == "__main__":
-    main()
+    for_linting() if sys.argv[1:] == ["node"] else main()

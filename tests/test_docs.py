@@ -10,7 +10,7 @@ import pytest
 import dgm
 from dgm.analysis import tables
 from dgm.web.app import create_app
-from dgm.web.scene import resolve
+from dgm.web.resolving import resolve
 from tests.support import DGM, ROOT, Visitor, serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,7 +60,7 @@ def test_pip_commands(command, tmp_path):
         "simulated", command=(tmp_path / "site/bin/dgm", "serve"), cwd=tmp_path, PYTHONPATH=tmp_path / "site"
     ) as server:
         visitor = Visitor(server.url)
-        assert visitor.page("")["figure"]
+        assert visitor.page("")["parts"]["figure"]
         assert visitor.session.get(server.url + "download/chart.html").ok
 
 

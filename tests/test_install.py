@@ -26,7 +26,7 @@ def test_a_wheel_serves_the_page_from_any_folder(tmp_path):
     with serving("simulated", cwd=tmp_path, PYTHONPATH=tmp_path / "site") as server:
         index = urllib.request.urlopen(server.url).read().decode()
         assets = set(re.findall(r"assets/([\w.-]+)", index))
-        assert assets >= {"navigation.js", "page.css"}
+        assert assets >= {"main.js", "page.css"}
         for name in assets:
             assert (
                 urllib.request.urlopen(f"{server.url}assets/{name}").read()

@@ -3,30 +3,19 @@
 import numpy as np
 
 from dgm.analysis.estimates import Estimates
-from dgm.timeline import UNITS, Timeline
+from dgm.errors import Note, Remedy
 
-_RUN = 3
+_RUN = 3  # periods
 
 
-def marker_runs(estimates: Estimates) -> tuple[str, str | None] | None:
-    """If markers come in runs: what to say, and another period to try."""
-    markers = estimates.totals["reinitialised"]
-    in_a_row = np.convolve(markers.astype(int), np.ones(_RUN, dtype=int)).max()
-    if in_a_row < _RUN and markers.sum() < max(len(markers) / 4, _RUN):
+def marker_runs(estimates: Estimates) -> Note | None:
+    """If the filter's breaks and shocks come in runs, or in a quarter of all periods."""
+    marked = estimates.totals["reinitialised"] | estimates.totals["shock"]
+    in_a_row = np.convolve(marked.astype(int), np.ones(_RUN, dtype=int)).max()
+    if in_a_row < _RUN and marked.sum() < max(len(marked) / 4, _RUN):
         return None
-    timeline = estimates.timeline
-    unit, longer = timeline.unit, None
-    if "year" not in unit:
-        longer = list(UNITS)[list(UNITS).index(unit) + 1] if unit in UNITS else f"{5 * float(unit):.15g}"
-        if Timeline.spanning(timeline.start(0), timeline.start(timeline.count - 1), longer).count <= _RUN:
-            longer = None
-    advice = (
-        f"a longer period ({longer}) or a lower discount"
-        if longer
-        else "a lower discount or a higher threshold"
-    )
-    return (
-        f"Markers come in runs ({markers.sum():,} in {len(markers):,} periods), so the period or discount "
-        f"does not suit these data. Try {advice}.",
-        longer,
+    return Note(
+        f"Markers come in runs ({marked.sum():,} in {len(marked):,} periods), so the filter’s discount or "
+        "the period does not suit these data",
+        Remedy(("method",), "set {} to adaptive, which learns their pace"),
     )

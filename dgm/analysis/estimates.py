@@ -16,7 +16,6 @@ from dgm.analysis.record import Record
 from dgm.arrays import Array, Floats, Ints
 from dgm.errors import InputError
 from dgm.events.actors import Actors
-from dgm.events.periods import after
 from dgm.events.table import Events, Origin
 from dgm.graphs import Graphs, to_graphs
 from dgm.models.tracker import Pace
@@ -98,7 +97,7 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
     record.finish(memory=settings.method != "snapshots")
 
     cells = record.cells
-    first, last = graphs.timeline.partly_covered(events.span[0], after(events.span[1], events.resolution))
+    first, last = events.partly_covered(graphs.timeline)
     record.totals["partial"][0] |= first
     record.totals["partial"][-1] |= last
     measures = {

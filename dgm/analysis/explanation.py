@@ -1,5 +1,6 @@
-"""What happened in one period, set against what the filter expected."""
+"""What happened in one period, set against what the model expected."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ import polars as pl
 from dgm.analysis.estimates import Estimates, forecast_probability
 from dgm.analysis.history import EventLog, History
 from dgm.arrays import Array, Ints
-from dgm.events import kinds
 from dgm.events.table import Events
 from dgm.graphs import tie_events
 from dgm.network.report import surprise
-from dgm.phrasing import slug
+from dgm.settings import OLDER_METHODS
 
 _LISTED = 7
+_RECENT = 6  # periods, of which the median is the usual
+LEAST_NOTABLE = 16  # about 1 actor-period in 200 on CASIA
 
 
 class Tie(NamedTuple):
@@ -31,37 +33,70 @@ class Day(NamedTuple):
 
 
 class Explanation(NamedTuple):
+    period: int
     total: Any  # one PERIOD
-    movers: list[tuple[int, Any]]  # the most surprising actors, each with its CELL
-    unexpected: list[Tie]
-    new_ties: int
-    decisive_day: Day | None
+    ties: int  # an undirected one counts once
+    usual_ties: float | None = None  # None where nothing was expected
+    new_ties: int = 0
+    # These are empty if nobody stood out.
+    leaders: tuple[int, ...] = ()
+    movers: tuple[tuple[int, Any], ...] = ()  # the most surprising actors, each with its CELL
+    unexpected: tuple[Tie, ...] = ()
+    decisive_day: Day | None = None
+
+
+def explaining_method(method: str) -> str:
+    """The older approaches expect nothing of their own, so the filter explains for them."""
+    return "filter" if method in OLDER_METHODS else method
+
+
+def notable_surprise(actors: int) -> float:
+    """Surprise is about χ² with 2 degrees of freedom, so by chance someone passes this in 1 period of 20."""
+    return max(LEAST_NOTABLE, 2 * math.log(20 * actors))
 
 
 def explain(estimates: Estimates, log: EventLog, history: History, period: int) -> Explanation:
     total, cells, actors = estimates.totals[period], estimates.by_period[period], len(estimates.actors)
-    new = _pairs(*history.first_ties.ties(period), actors)
+    ways = 1 if estimates.origin.directed else 2
+    found = Explanation(period, total, int(total["edges"]) // ways)
     if np.isnan(total["predicted_edges"]):
-        return Explanation(total, [], [], len(new), None)
-
-    source, target = estimates.graphs.ties(period)
-    probability = forecast_probability(estimates, period, source, target)
-    if not estimates.origin.directed:
-        probability[source > target] = np.inf
-    unexpected = [
-        Tie(
-            int(source[at]),
-            int(target[at]),
-            probability[at],
-            int(source[at]) * actors + int(target[at]) in new,
-        )
-        for at in _smallest(probability)
-        if probability[at] <= 1
-    ]
-    movers = [(actor, cells[actor]) for actor in _smallest(-cells["surprise"])]
+        return found
+    new = _pairs(*history.first_ties.ties(period), actors)
+    found = found._replace(
+        usual_ties=_usual_edges(estimates.totals[:period]) / ways, new_ties=len(new) // ways
+    )
+    ranked, notable = _smallest(-cells["surprise"]), notable_surprise(actors)
+    # An undirected actor's one surprise is counted in both roles.
+    if not (leaders := tuple(actor for actor in ranked[:2] if cells["surprise"][actor] / ways > notable)):
+        return found
     events = log.events.cut(log.rows(estimates.timeline, period))
-    day = _decisive_day(events, estimates, cells) if events.is_dated else None
-    return Explanation(total, movers, unexpected, len(new), day)
+    return found._replace(
+        leaders=leaders,
+        movers=tuple((actor, cells[actor]) for actor in ranked),
+        unexpected=_least_expected(estimates, period, new),
+        decisive_day=_decisive_day(events, estimates, cells) if events.is_dated else None,
+    )
+
+
+def _usual_edges(earlier: Array) -> float:
+    """The model's own total is no yardstick: its many silent actors each add a little."""
+    covered = earlier[~earlier["gap"]]
+    whole = covered[~covered["partial"]]
+    return float(np.median((whole if len(whole) else covered)["edges"][-_RECENT:]))
+
+
+def _least_expected(estimates: Estimates, period: int, new: Ints) -> tuple[Tie, ...]:
+    source, target = estimates.graphs.ties(period)
+    if not estimates.origin.directed:
+        source, target = source[source < target], target[source < target]
+    probability, pairs = (
+        forecast_probability(estimates, period, source, target),
+        _pairs(source, target, len(estimates.actors)),
+    )
+    return tuple(
+        Tie(int(source[at]), int(target[at]), probability[at], pairs[at] in new)
+        for at in _smallest(probability)
+    )
 
 
 def _smallest(values: Array) -> list[int]:
@@ -103,30 +138,3 @@ def _decisive_day(events: Events, estimates: Estimates, cells: Array) -> Day | N
         "saved", "actor", descending=True
     )
     return Day(np.datetime64(day), most / cells["surprise"].sum(), involved["actor"].to_list())
-
-
-def matching_events(log: EventLog, estimates: Estimates, period: int, text: str = "") -> tuple[Events, Ints]:
-    """The period's events, and the rows of those that match every comma-separated part of `text`.
-
-    A part matches a date, an actor or a type.
-    """
-    events = log.events.cut(log.rows(estimates.timeline, period))
-    keep = np.ones(len(events), dtype=bool)
-    if estimates.settings.types:
-        keep = np.isin(events.kind, kinds.select(events.kinds, estimates.settings.types))
-    for part in filter(None, map(str.strip, text.split(","))):
-        actors = events.actors.search(part)
-        types = [
-            at for at, kind in enumerate(events.kinds) if slug(part) in slug(f"{kind.name} {kind.group}")
-        ]
-        days, day_of = np.unique(
-            events.time.astype("datetime64[D]" if events.is_dated else "i8"), return_inverse=True
-        )
-        on_date = np.array([part in str(day) for day in days], dtype=bool)[day_of]
-        keep &= (
-            np.isin(events.source, actors)
-            | np.isin(events.target, actors)
-            | np.isin(events.kind, types)
-            | on_date
-        )
-    return events, np.flatnonzero(keep)

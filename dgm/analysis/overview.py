@@ -27,19 +27,26 @@ def ranking(estimates: Estimates, window: slice, sort: str, *, reverse: bool = F
     return order[::-1] if reverse else order
 
 
-def table(estimates: Estimates, window: slice, actors: Ints) -> pl.DataFrame:
-    """Read a period at a time, at full precision."""
-    periods = range(estimates.timeline.count)[window]
-    sums = dict.fromkeys(SORTS[:-1], np.zeros(len(estimates.actors)))
-    for period in periods:
-        for measure, values in measures_of(estimates.by_period[period], estimates.origin.directed).items():
-            sums[measure] = sums[measure] + np.nan_to_num(values)
-    known = estimates.actors
-    columns = {
-        name: (total if name == "surprise" else total / len(periods))[actors] for name, total in sums.items()
+def table(estimates: Estimates, window: slice, actors: Ints, by_period: str) -> pl.DataFrame:
+    """Each actor's summaries at full precision, and then its measure `by_period`, in a column for each."""
+    periods, known = range(estimates.timeline.count)[window], estimates.actors
+    measures = {
+        name: values[:, actors]
+        for name, values in measures_of(estimates.by_period[window], estimates.origin.directed).items()
     }
+    summaries = {name: summarise(name, values) for name, values in measures.items()}
     first, last = estimates.timeline.starts(np.array([periods[0], periods[-1]]))
     labels = {"actor": pl.Series(known.codes)[actors], "name": pl.Series(known.names)[actors]}
     shown = {"first_period": np.full(len(actors), first), "last_period": np.full(len(actors), last)}
     # The page shows the level as a ratio, so the file has that too.
-    return pl.DataFrame(labels | columns | {"times_average": np.exp(columns["level"])} | shown)
+    ratio = {"times_average": np.exp(summaries["level"])}
+    name, cells = (
+        ("times_average", np.exp(measures["level"]))
+        if by_period == "level"
+        else (by_period, measures[by_period])
+    )
+    columns = {
+        f"{name} {estimates.timeline.label(period)}": np.where(is_gap, np.nan, row)
+        for period, row, is_gap in zip(periods, cells, estimates.totals["gap"][window], strict=True)
+    }
+    return pl.DataFrame(labels | summaries | ratio | shown | columns)

@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from dgm.arrays import Array, Floats, Ints
+from dgm.errors import Note
 from dgm.network.score_bins import ScoreBins
 from dgm.timeline import Timeline
 
 MODELS = ("snapshots", "smoothing", "filter", "adaptive", "pairs")
 WARM_UP = 12  # periods that are learnt from but not scored
+RUNNING = 12  # periods in the running mean of skill
 _COLUMNS = ["model", "log_loss", "average_precision"]
 
 
@@ -21,6 +23,10 @@ class Among(NamedTuple):
 
     busiest: int
     actors: int
+
+    @property
+    def note(self) -> Note:
+        return Note(f"Only the {self.busiest:,} busiest of {self.actors:,} actors are forecast")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +99,14 @@ class Scorer:
             np.cumsum([0, *map(len, self._packed)]),
             np.concatenate(self._packed),
         )
+
+
+def skill(scores: Scores) -> pl.DataFrame:
+    """`by_period` with `skill`: the share of snapshots' log loss that a model saved, in a running mean."""
+    running = pl.col("log_loss").rolling_mean(RUNNING, min_samples=1).over("model")
+    table = scores.by_period.with_columns(running=running)
+    baseline = pl.col("running").filter(pl.col("model") == "snapshots").first().over("period")
+    return table.with_columns(skill=1 - pl.col("running") / baseline).drop("running")
 
 
 def _scores(pooled: dict[str, ScoreBins], by_period: pl.DataFrame, among: Among | None) -> Scores:

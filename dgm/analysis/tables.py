@@ -5,6 +5,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from dgm.analysis.estimates import Estimates
 from dgm.arrays import Array, Ints
@@ -14,6 +15,7 @@ from dgm.events.table import Events
 if TYPE_CHECKING:
     import pandas as pd
 
+Z95 = 1.959964  # standard deviations to the edge of a 95% band
 ALL = slice(None)
 _ROWS_AT_ONCE = 200_000
 
@@ -39,24 +41,43 @@ def partners(estimates: Estimates, actors: Sequence[int] | None = None, window: 
 
 
 def everything(estimates: Estimates, actors: Sequence[int] | None, window: slice) -> pl.DataFrame:
-    """Paths and partners side by side, with the actors' names."""
+    """Paths and partners side by side, with the actors' names, and the effects as the charts show them."""
     table = paths(estimates, actors, window).hstack(
         partners(estimates, actors, window).drop("period", "actor")
     )
     known = estimates.actors
-    return table.with_columns(
-        name=pl.col("actor").replace_strict(known.codes, known.names, return_dtype=pl.String)
+    ratios = {
+        f"{role}_{name}": (pl.col(role) + z * pl.col(f"{role}_sd")).exp()
+        for role in ("sender", "receiver")
+        for name, z in (("times_average", 0), ("low", -Z95), ("high", Z95))
+    }
+    names = pl.col("actor").replace_strict(known.codes, known.names, return_dtype=pl.String)
+    return table.with_columns(name=names, **ratios)
+
+
+def density(estimates: Estimates, window: slice) -> pl.DataFrame:
+    """The periods, with the density as its chart shows it."""
+    actors, totals = len(estimates.actors), estimates.totals[window]
+    chances = {
+        name: expit(totals["density"] + z * totals["density_sd"])
+        for name, z in (("chance", 0), ("chance_low", -Z95), ("chance_high", Z95))
+    }
+    return periods(estimates, window).with_columns(
+        **chances,
+        ties=totals["edges"] if estimates.origin.directed else totals["edges"] // 2,
+        share_tied=np.where(totals["gap"], np.nan, totals["edges"] / (actors * (actors - 1))),
     )
 
 
 def pairs(known: Actors, source: Ints, target: Ints) -> pl.DataFrame:
-    def column(labels: list[str], actors: Ints) -> pl.Series:
-        return pl.Series([labels[actor] for actor in actors.tolist()], dtype=pl.String)
-
-    sides = {"source": source, "target": target}
-    codes = {side: column(known.codes, actors) for side, actors in sides.items()}
+    codes, names = pl.Series(known.codes), pl.Series(known.names)
     return pl.DataFrame(
-        codes | {f"{side}_name": column(known.names, actors) for side, actors in sides.items()}
+        {
+            "source": codes[source],
+            "target": codes[target],
+            "source_name": names[source],
+            "target_name": names[target],
+        }
     )
 
 
@@ -73,9 +94,10 @@ def events(listed: Events) -> pl.DataFrame:
     kinds = pl.DataFrame(
         [*listed.kinds, (None,) * 3], dict.fromkeys(["code", "type", "class"], pl.String), orient="row"
     )
-    return dates.hstack(pairs(listed.actors, listed.source, listed.target)).hstack(
+    table = dates.hstack(pairs(listed.actors, listed.source, listed.target)).hstack(
         kinds[listed.kind].drop("code")
     )
+    return table if listed.weight is None else table.with_columns(weight=listed.weight)
 
 
 def actors(estimates: Estimates) -> pl.DataFrame:

@@ -22,11 +22,10 @@ def fit(table: str, verbatim: bool, output: str, **given: Any) -> None:
     from dgm.analysis import tables
     from dgm.analysis.advice import marker_runs
     from dgm.analysis.estimates import estimate
-    from dgm.errors import Note
 
     estimates = compute(estimate, given)
     if runs := marker_runs(estimates):
-        tell(Note(runs[0].removesuffix(".")))
+        tell(runs)
     with writing(output) as file:
         tables.write_csv(getattr(tables, table)(estimates), file, verbatim=verbatim)
 
@@ -41,6 +40,8 @@ def score(table: str, output: str, **given: Any) -> None:
     from dgm.analysis import forecasts, tables
 
     scores = compute(forecasts.score, given | {"method": "filter"})
+    if scores.among:
+        tell(scores.among.note)
     with writing(output) as file:
         tables.write_csv(getattr(scores, table.replace("-", "_")), file)
 
@@ -57,6 +58,8 @@ def forecast(top: int, verbatim: bool, actors: tuple[str, ...], output: str, **g
     from dgm.analysis import forecasts, tables
 
     outlook = compute(forecasts.outlook, given | {"method": "filter"})
+    if outlook.among:
+        tell(outlook.among.note)
     with writing(output) as file:
         tables.write_csv(outlook.likeliest(top, outlook.actors.require(actors)), file, verbatim=verbatim)
 

@@ -28,8 +28,8 @@ def load(options: Mapping[str, Any]) -> "Events":
     from dgm.events import loading
 
     events = loading.load(options["sources"], Options(**read_given(Options, options)))
-    for note in events.worded_notes(as_flag):
-        tell(Note(note.removesuffix(".")))
+    for note in events.notes:
+        tell(note)
     return events
 
 

@@ -42,7 +42,7 @@ def serve(
 
     reading, settings = Options(**read_given(Options, given)), read_given(Settings, given)
     app = create_app(sources, reading, Access.listening_on(host, hosts, uploads))
-    server.open_on(app, Settings(**settings), settings.get("period"))
+    server.open_on(app, settings)
     server.serve(app, host, port, open_browser=open_browser)
 
 

@@ -1,7 +1,8 @@
 """The actors of a series, and finding them by what people type."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,8 @@ import numpy as np
 
 from dgm.arrays import Ints
 from dgm.errors import InputError
+
+_AFTER_INITIAL = re.compile(r"\.(?<=\b[a-z]\.)")
 
 
 class Actor(NamedTuple):
@@ -27,6 +30,22 @@ class Actors:
     aliases: dict[int, tuple[str, ...]]
     events: Ints  # how many events each took part in
 
+    @classmethod
+    def of(cls, labels: Sequence[Actor], source: Ints, target: Ints, weight: Ints | None) -> "Actors":
+        """`labels` are in the order of their codes, and `source` and `target` point into them."""
+        own = source == target
+        sent, received = (np.bincount(side, weight, len(labels)) for side in (source, target))
+        to_itself = np.bincount(source[own], None if weight is None else weight[own], len(labels))
+        return cls(
+            codes=[label.code for label in labels],
+            names=[label.name for label in labels],
+            aliases={at: label.aliases for at, label in enumerate(labels) if label.aliases},
+            events=(sent + received - to_itself).astype(np.int64),
+        )
+
+    def label(self, actor: int) -> Actor:
+        return Actor(self.codes[actor], self.names[actor], self.aliases.get(actor, ()))
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -38,10 +57,28 @@ class Actors:
         """The actor with this code or, failing that, the only one with this name or alias."""
         if text in self._by_code:
             return self._by_code[text]
-        exact = f"\n{_plain(text)}\n"
-        found = [actor for actor, words in self._search_index if exact in words]
+        found = self.called(text)
         by_code = [actor for actor in found if _plain(self.codes[actor]) == _plain(text)]
         return (by_code or found)[0] if len(by_code or found) == 1 else None
+
+    def called(self, text: str) -> list[int]:
+        """All whose code, name or alias is `text`."""
+        exact = f"\n{_plain(text)}\n"
+        return [actor for actor, words in self._search_index if exact in words] if text.strip() else []
+
+    def with_word_beginning(self, text: str) -> list[int]:
+        wanted = _plain(text)
+        begins = re.compile(rf"(?<!\w){re.escape(wanted)}").search
+        return [actor for actor, words in self._search_index if wanted in words and begins(words)]
+
+    def counterpart(self, code: str, name: str) -> int | None:
+        """Who an actor of another level is here: itself, the whole it is part of, or its busiest part."""
+        wholes = re.findall(r"^[^:]+(?=:)|(?<=\()[^()]+(?=\)$)", name)  # "Iraq: rebels", "Police (India)"
+        for text in (code, name, *wholes):
+            if (actor := self.find(text)) is not None:
+                return actor
+        parts = (f"{name}:", f"({name})")
+        return next((at for at in self.search(name) if any(part in self.names[at] for part in parts)), None)
 
     def require(self, texts: Iterable[str]) -> list[int]:
         chosen = []
@@ -76,7 +113,7 @@ class Actors:
 
 
 def _plain(text: str) -> str:
-    """Without case or accents, so that "turkiye" finds "Türkiye"."""
+    """Without case, accents or the stops of initials, so "turkiye" finds "Türkiye", and "U.S." "US"."""
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return text.casefold().strip()
+    return _AFTER_INITIAL.sub("", text.casefold()).strip()

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from dgm.errors import InputError, Note, Remedy
+from dgm.events.choosing import choose_actors
 from dgm.events.keds import read_series
 from dgm.events.reading.containers import File, find_files
 from dgm.events.reading.frames import data_frame
@@ -83,8 +84,10 @@ def title_of(files: Sequence[File]) -> str:
 
 
 def _series(name: str, options: Options) -> Rows:
-    for_files = replace(options, level=None, since=None, until=None, undirected=None)
-    if given := [option for option, value in vars(for_files).items() if value not in (None, ())]:
+    for_files = parameters_of(Options).keys() - parameters_of(Selection).keys() - {"undirected"}
+    if given := sorted(
+        option for option in for_files if getattr(options, option) != getattr(Options, option)
+    ):
         raise InputError(
             "a built-in series is always read in the same way",
             Remedy((given[0],), "{} is for your own files"),
@@ -95,7 +98,9 @@ def _series(name: str, options: Options) -> Rows:
             f"this series has no level {options.level!r}",
             Remedy(("level",), "set {} to " + " or ".join(rows.origin.levels)),
         )
-    return replace(rows, origin=replace(rows.origin, directed=not options.undirected, period="month"))
+    return replace(
+        rows, origin=replace(rows.origin, directed=not options.undirected, period="month", method="filter")
+    )
 
 
 def _finish(rows: Rows, options: Options) -> Events:
@@ -103,4 +108,4 @@ def _finish(rows: Rows, options: Options) -> Events:
     if selection.level == rows.origin.levels[0]:
         selection = replace(selection, level=None)
     rows = replace(rows, origin=replace(rows.origin, selection=selection))
-    return rows.to_events(since=options.since, until=options.until)
+    return choose_actors(rows.to_events(since=options.since, until=options.until), selection, rows.to_events)

@@ -15,7 +15,7 @@ from dgm.events.actors import Actor, Actors
 from dgm.events.kinds import Kind
 from dgm.phrasing import counted
 from dgm.settings import Selection
-from dgm.timeline import bound
+from dgm.timeline import Timeline, bound
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Origin:
     reading: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()  # what the user must be told about the reading
     period: str | None = None  # where it does not depend on the span
-    method: str = "filter"  # the usual one for these data
+    method: str = "adaptive"  # the usual one for these data
     selection: Selection = field(default_factory=Selection)  # as far as it is not the default
 
     def titled(self, title: str) -> "Origin":
@@ -128,6 +128,10 @@ class Events:
         ]
         return Note(f"Left out {counted(cut['events'], 'event')} {' or '.join(sides)}")
 
+    def partly_covered(self, timeline: Timeline) -> tuple[bool, bool]:
+        """Whether these events' span misses much of the first period, and of the last."""
+        return timeline.partly_covered(self.span[0], periods.after(self.span[1], self.resolution))
+
     def cut(self, rows: slice | Ints | Bools) -> "Events":
         """These rows, among the same actors and over the same span."""
         return replace(
@@ -189,16 +193,9 @@ class Rows:
         actor_of = np.array([position.get(label.code, -1) for label in self.labels], dtype=np.int32)
         source, target = actor_of.take(rows.source), actor_of.take(rows.target)
 
-        def totals(side: Ints, chosen: slice | Bools = slice(None)) -> Ints:
-            weight = None if rows.weight is None else rows.weight[chosen]
-            return np.bincount(side[chosen], weight, minlength=len(codes)).astype(np.int64)
-
-        actors = Actors(
-            codes=codes,
-            names=_told_apart([by_code[code] for code in codes]),
-            aliases={position[code]: actor.aliases for code, actor in by_code.items() if actor.aliases},
-            events=totals(source) + totals(target) - totals(source, source == target),
-        )
+        labels = [by_code[code] for code in codes]
+        labels = [label._replace(name=name) for label, name in zip(labels, _told_apart(labels), strict=True)]
+        actors = Actors.of(labels, source, target, rows.weight)
         ticks = (
             rows.time.view(np.int64) if rows.time.dtype.kind == "M" else rows.time
         )  # far quicker to compare

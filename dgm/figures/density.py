@@ -1,26 +1,26 @@
 """The density path: how likely a tie is between two average actors."""
 
 import numpy as np
-from scipy.special import expit
 
+from dgm.analysis import tables
 from dgm.analysis.estimates import Estimates
 from dgm.figures.lines import Stretches
-from dgm.figures.scales import Z95
 from dgm.figures.style import Canvas, Figure, translucent
 from dgm.figures.time_panels import TimePanels
 
 
 def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int | None) -> Figure:
     panels = TimePanels(estimates, window, canvas, 1, [], at)
-    totals, colour, actors = panels.totals, canvas.colour("slate"), len(estimates.actors)
-    centre, low, high = (100 * expit(totals["density"] + z * totals["density_sd"]) for z in (0, -Z95, Z95))
-    seen = np.where(totals["gap"], np.nan, 100 * totals["edges"] / (actors * (actors - 1)))
+    totals, colour, table = panels.totals, canvas.colour("slate"), tables.density(estimates, window)
+    centre, low, high, seen = (
+        100 * table[name].to_numpy() for name in ("chance", "chance_low", "chance_high", "share_tied")
+    )
     whole = Stretches(panels.time, np.ones(len(totals), dtype=bool), totals["started"], digits=8)
     hover = (
         "<b>%{y:.2~r}&#37;</b> (%{customdata[0]:.2~r} to %{customdata[1]:.2~r}) · "
         "ties seen: %{customdata[2]:,}<extra></extra>"
     )
-    details = np.column_stack([low, high, totals["edges"] // (1 if estimates.origin.directed else 2)])
+    details = np.column_stack([low, high, table["ties"].to_numpy()])
     traces = [
         whole.band(low, high, fillcolor=translucent(colour, 0.16)),
         panels.time.dots(seen, colour),

@@ -10,9 +10,25 @@ import orjson
 
 from dgm.figures.style import CONFIG, FONT, THEMES, Canvas, Figure, as_text
 
-# Slides are laid out once at this size, and scaled to the screen.
-STAGE = (1440, 810)
-_STAGE_MARGIN = 48
+
+class _Stage(NamedTuple):
+    """An offline slide is laid out at this size, in pixels, and scaled to the screen."""
+
+    media: str
+    width: int
+    height: int
+    margin: int
+    title_size: int
+    text_size: int
+    credit_size: int
+    chart_font: int
+
+
+_STAGES = {
+    "wide": _Stage("all", 1440, 810, 48, 34, 20, 13, 17),
+    "upright": _Stage("(max-aspect-ratio: 4/5)", 400, 760, 14, 20, 13, 10, 12),
+}
+_LETTER_WIDTH = 0.56  # of the font's size, on average
 
 
 class Chart(NamedTuple):
@@ -27,7 +43,7 @@ def titled(chart: Chart, canvas: Canvas) -> Figure:
     em, theme = canvas.font, canvas.colours
 
     def wrapped(text: str, size: float) -> list[str]:
-        return [as_text(line) for line in textwrap.wrap(text, int(canvas.width / (0.56 * size * em)))]
+        return [as_text(line) for line in _lines(text, canvas.width, size * em)]
 
     title, subtitle, credit = (
         wrapped(chart.title, 1.7),
@@ -77,26 +93,32 @@ def offline_html(charts: Sequence[Chart], theme: str = "light") -> str:
     """One file, with Plotly inside it. Several charts make a deck."""
     from plotly.offline import get_plotlyjs
 
-    width = STAGE[0] - 2 * _STAGE_MARGIN
-    figures = []
-    for chart in charts:
-        lines = len(textwrap.wrap(chart.title, 68)) * 43 + len(textwrap.wrap(chart.subtitle, 118)) * 29
-        canvas = Canvas(width=width, height=max(STAGE[1] - 104 - lines, 380), theme=theme, font=17)
-        figure = chart.draw(canvas)
-        figures.append(
-            figure | {"layout": figure["layout"] | {"width": canvas.width, "height": canvas.height}}
-        )
-    payload = {"figures": figures, "config": CONFIG | {"doubleClick": "reset"}}
+    figures = {name: [_on_stage(chart, stage, theme) for chart in charts] for name, stage in _STAGES.items()}
+    payload = figures | {"config": CONFIG | {"doubleClick": "reset"}}
     return _template().render(
         charts=charts,
         theme=THEMES[theme],
         font=FONT,
-        stage=STAGE,
-        margin=_STAGE_MARGIN,
+        stages=_STAGES.values(),
         # No name can then close the script element.
         payload=to_json(payload).decode().replace("<", "\\u003c"),
         plotly=get_plotlyjs(),
     )
+
+
+def _on_stage(chart: Chart, stage: _Stage, theme: str) -> Figure:
+    """For about the height that its words leave; the page then stretches it to the rest."""
+    width = stage.width - 2 * stage.margin
+    texts = {chart.title: stage.title_size, chart.subtitle: stage.text_size, chart.credit: stage.credit_size}
+    words = sum(1.35 * size * len(_lines(text, width, size)) for text, size in texts.items())
+    height = max(round(stage.height - stage.margin - words - 20), stage.height // 3)
+    return chart.draw(Canvas(width=width, height=height, theme=theme, font=stage.chart_font))
+
+
+def _lines(text: str, width: float, size: float) -> list[str]:
+    """A caption's own line breaks are kept."""
+    letters = int(width / (_LETTER_WIDTH * size))
+    return [line for paragraph in text.splitlines() for line in textwrap.wrap(paragraph, letters) or [""]]
 
 
 def to_json(value: object, plain: Callable[[Any], Any] = lambda array: array.tolist()) -> bytes:

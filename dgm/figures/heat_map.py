@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dgm.analysis.estimates import Estimates
-from dgm.arrays import Floats
+from dgm.arrays import Array, Floats
 from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
 from dgm.figures.time_axis import TimeAxis
 from dgm.phrasing import number
@@ -20,6 +20,10 @@ _COOL = {
     "light": ("#f6f7f8", "#9fd6cb", "#14907f", "#003c35"),
     "dark": ("#1c2229", "#12584f", "#2aa996", "#c4f5ec"),
 }
+
+
+_LUMINANCE_WEIGHTS = np.array([0.2126, 0.7152, 0.0722])  # of red, green and blue
+_EVEN_CONTRAST = 0.179  # the luminance at which black and white stand out equally
 
 
 class Shading(NamedTuple):
@@ -60,7 +64,8 @@ def heat_map(
     ramp = (_WARM if shading.warm else _COOL)[canvas.theme]
     trace: Spec = {
         "type": "heatmap",
-        "x": time.at(np.arange(len(totals) + 1), -0.5).tolist(),
+        # Given the centres, Plotly names those on hover; given edges, it would name their midpoints.
+        "x": time.x.tolist() if len(totals) > 1 else time.spec()["range"],
         "y": list(range(len(actors))),
         "z": shade.round(3),
         "zmin": min(ticks),
@@ -91,12 +96,10 @@ def heat_map(
             "tickfont": {"size": em - 2},
         },
     }
+    traces = [trace]
     if len(totals) * 4 * em < canvas.width - margin["l"]:  # few enough cells to hold their numbers
-        shown = np.nan_to_num(trace["customdata"], nan=-1).tolist()
-        trace["text"] = [
-            ["" if value < 0 else number(value).removesuffix(".0") for value in line] for line in shown
-        ]
-        trace |= {"texttemplate": "%{text}", "textfont": {"size": max(min(em - 1, row / 1.3), 7)}}
+        depth = (shade - min(ticks)) / (max(ticks) - min(ticks))
+        traces.append(_numbers(trace["customdata"], depth, ramp, time, max(min(em - 1, row / 1.3), 7)))
     rows = canvas.axis(
         range=(len(actors) - 0.5, -0.5),
         domain=(max(1 - row * len(actors) / room, 0), 1),
@@ -120,9 +123,29 @@ def heat_map(
         yaxis=rows,
         shapes=[shape | {"layer": "above", "yref": "y domain"} for shape in markers],
         dragmode=False if canvas.narrow else "zoom",
-        meta={"click": "row", "codes": [estimates.actors.codes[actor] for actor in actors]},
+        meta={
+            "click": "row",
+            "do": "showActor",
+            "values": [estimates.actors.codes[actor] for actor in actors],
+        },
     )
-    return {"data": [trace], "layout": layout}
+    return {"data": traces, "layout": layout}
+
+
+def _numbers(values: Array, depth: Floats, ramp: Sequence[str], time: TimeAxis, size: float) -> Spec:
+    """Each in black or white, whichever stands out from its cell. `depth` runs from 0 to 1 along `ramp`."""
+    row, column = np.nonzero(~np.isnan(values))
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]) / 255
+    channels = [np.interp(depth[row, column], np.linspace(0, 1, len(ramp)), channel) for channel in stops.T]
+    luminance = _LUMINANCE_WEIGHTS @ np.array(channels) ** 2.2
+    return {
+        "mode": "text",
+        "x": time.x[column].tolist(),
+        "y": row.tolist(),
+        "text": [number(value).removesuffix(".0") for value in values[row, column].tolist()],
+        "textfont": {"size": size, "color": np.where(luminance > _EVEN_CONTRAST, "#000", "#fff").tolist()},
+        "hoverinfo": "skip",
+    }
 
 
 def _scale(values: Floats, shading: Shading) -> tuple[Floats, dict[float, str]]:

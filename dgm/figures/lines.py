@@ -20,7 +20,7 @@ class Stretches:
     def __bool__(self) -> bool:
         return bool(self._parts)
 
-    def line(self, y: Floats, details: Array | None = None, **trace: Any) -> Spec:
+    def line(self, y: Floats, details: Array | None = None, text: Array | None = None, **trace: Any) -> Spec:
         order = _with_separators(self._parts)
         trace |= {"mode": "lines", **self._points(order, y)}
         if any(len(part) == 1 for part in self._parts):
@@ -28,12 +28,14 @@ class Stretches:
             alone = np.isin(order, [part[0] for part in self._parts if len(part) == 1])
             size = 2 * trace["line"]["width"] + 1
             marker = {
-                "size": alone * size,
+                "size": np.where(alone, size, 0),
                 "color": trace["line"]["color"],
                 "opacity": 1,
                 "line": {"width": 0},
             }
             trace |= {"mode": "lines+markers", "marker": marker}
+        if text is not None:
+            trace["text"] = text[order].tolist()
         return trace | ({"hoverinfo": "skip"} if details is None else {"customdata": details[order]})
 
     def band(self, low: Floats, high: Floats, **trace: Any) -> Spec:
@@ -83,6 +85,18 @@ def end_labels(
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
+
+
+def leader_lines(labels: Sequence[Label], placed: Spec, per_pixel: float) -> list[Spec]:
+    """Shapes from the lines' ends to their names, as `end_labels` has `placed` them; none if all are near."""
+    labels, size = sorted(labels, key=lambda label: label.y), placed["textfont"]["size"]
+    if all(abs(label.y - y) < size * per_pixel for label, y in zip(labels, placed["y"], strict=True)):
+        return []
+    ends = {"type": "line", "xsizemode": "pixel", "x0": 3, "x1": 1.35 * size}
+    return [
+        ends | {"y0": label.y, "y1": y, "line": {"color": label.colour, "width": 0.7}}
+        for label, y in zip(labels, placed["y"], strict=True)
+    ]
 
 
 def spread(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:

@@ -33,7 +33,12 @@ def network_figure(
     now = places.among_members(*estimates.graphs.ties(period), len(estimates.actors))
     when = estimates.timeline.in_words(period)
     total = estimates.totals[period]
-    states = (("reinitialised", "reinitialised"), ("gap", "no data"), ("partial", "partly covered"))
+    states = (
+        ("reinitialised", "reinitialised"),
+        ("shock", "a shock"),
+        ("gap", "no data"),
+        ("partial", "partly covered"),
+    )
     graphs = [
         _Graph("All events at once", ever[0][strongest], ever[1][strongest], places.effects),
         _Graph(
@@ -62,7 +67,6 @@ def network_figure(
             "itemclick": False,
             "itemdoubleclick": False,
         },
-        meta={"click": "point"},
     )
     data = []
     for number, graph in enumerate(graphs):
@@ -147,6 +151,7 @@ def _draw(
             "opacity": 1,
             "line": {"color": theme.paper, "width": 1},
         },
+        "meta": {"do": "toggleActor"},
         "ids": [estimates.actors.codes[actor] for actor in members],
         "text": [as_text(name) for name in names],
         "customdata": np.ascontiguousarray(np.exp(graph.effects), dtype=np.float32),
@@ -192,8 +197,9 @@ def _legend(estimates: Estimates, colours: Mapping[int, str], side: float, canva
         ("10× as active", theme.muted, 10, "circle"),
         ("no tie", theme.shade, 1, "circle"),
         *[("chosen", canvas.colour(colour), 3, "circle") for colour in list(colours.values())[:1]],
-        *[("points to the receiver", theme.muted, 3, "arrow-right")] * estimates.origin.directed,
     ]
+    if estimates.origin.directed:
+        entries.append(("points to the receiver", theme.muted, 3, "arrow-right"))
     return [
         {
             "name": name,

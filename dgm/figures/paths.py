@@ -8,19 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from dgm.analysis.estimates import Estimates
+from dgm.analysis.explanation import LEAST_NOTABLE
+from dgm.analysis.tables import Z95
 from dgm.arrays import Array, Floats
 from dgm.errors import InputError, LimitError
 from dgm.figures import titles
 from dgm.figures.export import Chart
-from dgm.figures.lines import Label, Stretches, end_labels
-from dgm.figures.scales import Z95, ratio_axis
+from dgm.figures.lines import Label, Stretches
+from dgm.figures.scales import ratio_axis
 from dgm.figures.style import MAX_CHARTED_ACTORS, Canvas, Figure, Spec, as_text, assign_colours, translucent
 from dgm.figures.time_panels import TimePanels
 from dgm.network.report import surprise
 
 SCALES = ("effect", "partners")
-FLAGGED_SURPRISE = 16  # about 1 actor-period in 200 on CASIA
+_CLEAR_FALL = 0.1  # in log odds
 _MOST_FLAGS = 15
+_RIVAL_DASHES = {"smoothing": "7px,3px", "filter": "9px,3px,2px,3px", "adaptive": "14px,4px"}
 
 
 class _Line(NamedTuple):
@@ -64,7 +67,7 @@ def paths_figure(
         traces += painter.flags(lines, role)
         if lines:
             labels = [Label(line.label, line.colour, line.cells[painter.field][-1, role]) for line in lines]
-            traces.append(end_labels(labels, panels.time.x[-1], painter.limits, panel.pixels, canvas))
+            traces.append(panels.label_ends(panel, labels, painter.limits))
         panels.fill(panel, canvas.heading(title, painter.unit(verb)), painter.axis(panel.pixels), traces)
     if not lines:
         panels.prompt("Pick an actor to see its path")
@@ -95,6 +98,10 @@ class _Painter:
     def details(self, cells: Array, role: int) -> list[Floats]:
         raise NotImplementedError
 
+    def remarks(self, cells: Array, role: int) -> Array | None:
+        """What the hover adds in each period, if it ever adds anything."""
+        return None
+
     def path(self, line: _Line, role: int) -> list[Spec]:
         """A dotted line all the way, which carries the hover, under a solid one where there is evidence."""
         y, width = line.cells[self.field][:, role], self.width
@@ -108,14 +115,21 @@ class _Painter:
         # Silent actors share one path; dots at different spacings keep each of them in sight.
         dash = f"{width:.1f}px,{(1.5 + 0.6 * (line.rank % 3)) * width:.1f}px"
         dotted = {"color": line.colour, "width": width * 0.7, "dash": dash}
+        remarks = self.remarks(line.cells, role)
         named = {"name": as_text(line.name), "hovertemplate": hover + "<extra></extra>"}
+        if remarks is not None:
+            named["hovertemplate"] = hover + "%{text}<extra></extra>"
         known, solid = (
             line.cells["evidence"][:, role] & ~self.panels.totals["gap"],
             {"color": line.colour, "width": width},
         )
         traces = [
             self.whole.line(
-                y, np.array(details, dtype=np.float32).T, line=solid if known.all() else dotted, **named
+                y,
+                np.array(details, dtype=np.float32).T,
+                remarks,
+                line=solid if known.all() else dotted,
+                **named,
             )
         ]
         if known.any() and not known.all():
@@ -123,17 +137,16 @@ class _Painter:
         return traces
 
     def rivals(self, line: _Line, role: int) -> list[Spec]:
-        """Snapshots are separate fits, so they are rings; smoothing is a thin dashed line."""
-        styles = {
-            "snapshots": {
-                "mode": "markers",
-                "marker": {"color": line.colour, "size": 2.2 * self.width, "symbol": "circle-open"},
-            },
-            "smoothing": {
+        """Snapshots are separate fits, so they are rings; the other methods are thin dashed lines."""
+        styles: dict[str, Spec] = {
+            method: {
                 "mode": "lines",
-                "line": {"color": line.colour, "width": self.width * 0.65, "dash": "7px,3px"},
-            },
+                "line": {"color": line.colour, "width": self.width * 0.65, "dash": dash},
+            }
+            for method, dash in _RIVAL_DASHES.items()
         }
+        rings = {"color": line.colour, "size": 2.2 * self.width, "symbol": "circle-open"}
+        styles["snapshots"] = {"mode": "markers", "marker": rings}
         common = {"x": self.panels.time.x.tolist(), "hoverinfo": "skip", "opacity": 0.75}
         return [
             common | styles[method] | {"name": method, "y": cells[self.field][:, role].round(4)}
@@ -144,7 +157,7 @@ class _Painter:
         """Each actor's own largest surprises, in the panel that they owe most to."""
         flagged = []
         for line in lines:
-            large = np.flatnonzero(line.cells["surprise"] > FLAGGED_SURPRISE)
+            large = np.flatnonzero(line.cells["surprise"] > LEAST_NOTABLE)
             for at in np.sort(large[np.argsort(-line.cells["surprise"][large])[:_MOST_FLAGS]]).tolist():
                 cell = line.cells[at]
                 if surprise(cell["seen"], cell["predicted"]).argmax() == role:
@@ -191,13 +204,25 @@ class _Effects(_Painter):
         effect, reach = cells["effect"][:, role], Z95 * cells["sd"][:, role]
         return list(np.exp([effect, effect - reach, effect + reach]))
 
+    def remarks(self, cells: Array, role: int) -> Array | None:
+        effect, expected, seen = (cells[field][:, role] for field in ("effect", "expected", "seen"))
+        held_up = (np.diff(expected) >= 0) & (np.diff(seen) >= 0) & (seen[1:] > 0)
+        overtaken = np.append(False, held_up & (np.diff(effect) < -_CLEAR_FALL))
+        return (
+            np.where(overtaken, "<br>It fell because others rose; its partners did not fall.", "")
+            if overtaken.any()
+            else None
+        )
+
     def backdrop(self, line: _Line, role: int) -> list[Spec]:
         """Bands: paler as more of them overlap; without evidence paler still, and gone in a crowd."""
         effect, reach = line.cells["effect"][:, role], Z95 * line.cells["sd"][:, role]
         evidence = line.cells["evidence"][:, role]
         opacity = 0.19 / self.crowd**0.55
         leads_to_evidence = np.concatenate([[False], ~evidence[:-1] & ~self.panels.totals["started"][1:]])
-        kinds = [(evidence, opacity)] + [(~evidence | leads_to_evidence, opacity / 3)] * (self.crowd <= 2)
+        kinds = [(evidence, opacity)]
+        if self.crowd <= 2:
+            kinds.append((~evidence | leads_to_evidence, opacity / 3))
         return [
             stretches.band(effect - reach, effect + reach, fillcolor=translucent(line.colour, strength))
             for mask, strength in kinds
@@ -243,7 +268,7 @@ def paths_chart(
     key = titles.paths_key(scale, [rival.settings.method for rival in rivals]) if colours else ""
     return Chart(
         titles.paths_title(estimates, list(colours)),
-        f"{titles.setting(estimates, window)} {key}",
+        f"{titles.setting(estimates, window)} {key} {titles.markers_key(estimates, window)}".strip(),
         titles.credit(estimates),
         partial(paths_figure, estimates, colours, window, scale=scale, rivals=rivals, at=at),
     )

@@ -4,8 +4,6 @@ import math
 
 from dgm.figures.style import Canvas, Spec
 
-Z95 = 1.959964
-
 
 def ratio_axis(limits: tuple[float, float], pixels: float, canvas: Canvas) -> Spec:
     """An axis of log odds ratios, labelled 10×, Average, 1/10."""

@@ -9,16 +9,23 @@ from dgm.analysis.estimates import Estimates
 from dgm.figures.placing import point_labels
 from dgm.figures.scales import ratio_axis
 from dgm.figures.style import Canvas, Figure, as_text, translucent
+from dgm.phrasing import counted
 
 MAX_POINTS = 1500
 _NAMED = 30
+_SPOT_DIGITS = 2  # of log odds, which is about a pixel
 
 
 def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int, canvas: Canvas) -> Figure:
     theme, em = canvas.colours, canvas.font
     everyone = estimates.by_period[period]
-    busiest = np.argsort(-everyone["effect"].max(axis=1), kind="stable")[:MAX_POINTS].tolist()
-    actors = list(dict.fromkeys([*colours, *busiest]))
+    # Actors with the same history lie on one spot, which is drawn once and says how many it stands for.
+    others = np.setdiff1d(np.arange(len(everyone)), list(colours))
+    spots = everyone["effect"][others].round(_SPOT_DIGITS) @ [1, 1j]
+    _, first, sharing = np.unique(spots, return_index=True, return_counts=True)
+    busiest = np.argsort(-everyone["effect"][others[first]].max(axis=1), kind="stable")[:MAX_POINTS]
+    actors = [*colours, *others[first[busiest]].tolist()]
+    counts = [1] * len(colours) + sharing[busiest].tolist()
     cells = everyone[actors]
     points, known = cells["effect"], cells["evidence"].any(axis=1)
     inks = [canvas.colour(colours[actor]) if actor in colours else theme.ink for actor in actors]
@@ -35,8 +42,12 @@ def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int
         "mode": "markers",
         "x": points[:, 0].round(4),
         "y": points[:, 1].round(4),
+        "meta": {"do": "toggleActor"},
         "ids": [estimates.actors.codes[actor] for actor in actors],
-        "text": [as_text(name) for name in names],
+        "text": [
+            as_text(name if count == 1 else f"{name} and {counted(count - 1, 'other')}")
+            for name, count in zip(names, counts, strict=True)
+        ],
         "marker": {
             "size": sizes,
             "color": fills,
@@ -49,9 +60,19 @@ def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int
         "<br>sending %{customdata[0]:,.2~r}× · partners seen: %{customdata[2]:,}"
         "<br>receiving %{customdata[1]:,.2~r}× · partners seen: %{customdata[3]:,}<extra></extra>",
     }
-    named = len(colours) + min(int(known[len(colours) :].sum()), _NAMED)
+    alone = [at for at in range(len(colours), len(actors)) if counts[at] == 1 and known[at]][:_NAMED]
+    shared = sorted((at for at, count in enumerate(counts) if count > 1), key=lambda at: -counts[at])[:_NAMED]
+    named = [*range(len(colours)), *shared, *alone]
+    order = list(dict.fromkeys([*named, *range(min(len(actors), 3 * _NAMED))]))  # the rest are obstacles
     labels = point_labels(
-        names[:named], inks, points[: named + 60], sizes, np.array([limits] * 2), pixels, canvas, len(colours)
+        [names[at] if counts[at] == 1 else counted(counts[at], "actor") for at in named],
+        [inks[at] if counts[at] == 1 else theme.muted for at in named],
+        points[order],
+        sizes[order],
+        np.array([limits] * 2),
+        pixels,
+        canvas,
+        len(colours),
     )
     unit = "× the average actor" if canvas.narrow else "times the average actor’s odds"
     diagonal = {
@@ -72,6 +93,5 @@ def scatter_figure(estimates: Estimates, colours: Mapping[int, str], period: int
         annotations=[
             canvas.note(canvas.heading("Receiving", unit), 0, 1, xshift=-margin["l"], yshift=em // 3)
         ],
-        meta={"click": "point"},
     )
     return {"data": [dots, labels], "layout": layout}

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
-from dgm.analysis.forecasts import MODELS, Scores
+from dgm.analysis.scores import MODELS
 from dgm.figures.lines import Label, end_labels
 from dgm.figures.style import Canvas, Figure, Spec
 from dgm.figures.time_axis import TimeAxis
@@ -18,11 +18,12 @@ MODEL_COLOURS = {
     "adaptive": "purple",
     "pairs": "teal",
 }
-RUNNING = 12  # periods in the running mean
 _FEWEST_TIES = 5  # expected or seen; a calibration point with fewer is noise
 
 
-def scores_figure(scores: Scores, timeline: Timeline, window: slice, canvas: Canvas) -> Figure:
+def scores_figure(
+    skills: pl.DataFrame, calibration: pl.DataFrame, timeline: Timeline, window: slice, canvas: Canvas
+) -> Figure:
     em, theme = canvas.font, canvas.colours
     margin = {
         "l": round(4 * em),
@@ -36,8 +37,8 @@ def scores_figure(scores: Scores, timeline: Timeline, window: slice, canvas: Can
         else (((0, 0.5), (0.68, 1)), ((0, 1), (0, 1)))
     )
     height = (canvas.height - margin["t"] - margin["b"]) * (up[0][1] - up[0][0])
-    gains, limits = _over_time(scores, timeline, window, height, canvas)
-    calibration, lowest = _calibration(scores, canvas)
+    gains, limits = _over_time(skills, timeline, height, canvas)
+    curves, lowest = _calibration(calibration, canvas)
     powers = range(math.floor(math.log10(lowest)), 1)
     odds = {
         "type": "log",
@@ -70,22 +71,21 @@ def scores_figure(scores: Scores, timeline: Timeline, window: slice, canvas: Can
     perfect: Spec = {"x": [lowest / 2, 1], "y": [lowest / 2, 1], "mode": "lines", "hoverinfo": "skip"}
     perfect["line"] = {"color": theme.rule, "width": 1, "dash": "dot"}
     return {
-        "data": gains + [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in [perfect, *calibration]],
+        "data": gains + [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in [perfect, *curves]],
         "layout": layout,
     }
 
 
 def _over_time(
-    scores: Scores, timeline: Timeline, window: slice, height: float, canvas: Canvas
+    skills: pl.DataFrame, timeline: Timeline, height: float, canvas: Canvas
 ) -> tuple[list[Spec], tuple[float, float]]:
-    wide = scores.by_period.pivot("model", index="period", values="log_loss")
-    running = wide.select(pl.col(MODELS).rolling_mean(RUNNING, min_samples=1))
-    periods = timeline.index(wide["period"].to_numpy())
-    within = (window.start <= periods) & (periods < window.stop)
-    if not within.any():
-        return [{}], (0, 10)
-    x = TimeAxis(timeline, slice(0, timeline.count), canvas).at(periods[within]).tolist()
-    gains = {model: 100 * (1 - running[model] / running["snapshots"]).to_numpy()[within] for model in MODELS}
+    wide = skills.pivot("model", index="period", values="skill")
+    x = (
+        TimeAxis(timeline, slice(0, timeline.count), canvas)
+        .at(timeline.index(wide["period"].to_numpy()))
+        .tolist()
+    )
+    gains = {model: 100 * wide[model].to_numpy() for model in MODELS}
     low, high = np.min(list(gains.values())), np.max(list(gains.values()))
     limits = float(low - 1 - 0.05 * (high - low)), float(high + 1 + 0.05 * (high - low))
     colours = {model: canvas.colour(colour) for model, colour in MODEL_COLOURS.items()}
@@ -104,9 +104,9 @@ def _over_time(
     return [*traces, end_labels(labels, x[-1], limits, height, canvas)], limits
 
 
-def _calibration(scores: Scores, canvas: Canvas) -> tuple[list[Spec], float]:
+def _calibration(calibration: pl.DataFrame, canvas: Canvas) -> tuple[list[Spec], float]:
     ties = pl.max_horizontal("forecast", "observed") * pl.col("pairs")
-    table = scores.calibration.filter(pl.col("observed") > 0, ties >= _FEWEST_TIES)
+    table = calibration.filter(pl.col("observed") > 0, ties >= _FEWEST_TIES)
     traces = [
         {
             "name": model,

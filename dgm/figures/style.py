@@ -16,7 +16,7 @@ CONFIG = {
     "displayModeBar": False,
     "showSendToCloud": False,
     "showTips": False,
-    "doubleClick": "autosize",
+    "doubleClick": False,
     "showAxisDragHandles": False,
 }
 BLANK: Figure = {
@@ -83,7 +83,8 @@ class Canvas:
         return self.width < 43 * self.font
 
     def colour(self, name: str) -> str:
-        return COLOURS[name][self.theme == "dark"]
+        on_light, on_dark = COLOURS[name]
+        return on_dark if self.theme == "dark" else on_light
 
     def text_width(self, text: str) -> float:
         """A generous guess: the reader's font is not known."""
@@ -146,6 +147,15 @@ def assign_colours(codes: Sequence[str], pinned: Mapping[str, str]) -> dict[str,
                 assigned[code] = wishes[code]
     free = iter([name for name in COLOURS if name not in assigned.values()])
     return {code: assigned.get(code) or next(free) for code in codes}
+
+
+def fewest_pins(colours: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """What `assign_colours` must be told, to give these colours again."""
+    pins: dict[str, str] = {}
+    while (found := assign_colours(list(colours), pins)) != colours:
+        code = next(code for code in colours if found[code] != colours[code])
+        pins[code] = colours[code]
+    return tuple(pins.items())
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,12 @@ _HOVER_FORMATS = {
     "quarter": "Q%q %Y",
     "year": "%Y",
 }
+
+
+class Caption(NamedTuple):
+    position: int
+    text: str
+    is_faint: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,11 +117,11 @@ class TimeAxis:
         shape = {"type": "path", "path": path, "yref": "paper", "fillcolor": colour, "line": {"width": 0}}
         return [shape | {"layer": "below"}] if path else []
 
-    def captions(self, wanted: list[tuple[int, str]], width: float) -> list[Spec]:
+    def captions(self, wanted: list[Caption], width: float) -> list[Spec]:
         """Captions above the plot, most important first; those that would overlap are left out."""
         taken: list[tuple[float, float]] = []
         notes = []
-        for position, text in wanted:
+        for position, text, is_faint in wanted:
             size = max(map(self.canvas.text_width, text.split("<br>"))) + self.canvas.font / 3
             centre = width * (position + 0.5) / len(self.periods)
             left = min(max(centre - size / 2, -2 * self.canvas.font), width + 2 * self.canvas.font - size)
@@ -127,7 +133,11 @@ class TimeAxis:
                     "align": "center",
                     "xshift": left + size / 2 - centre,
                 }
-                font = {"size": round(self.canvas.font * 0.92), "color": self.canvas.colours.ink}
+                theme = self.canvas.colours
+                font = {
+                    "size": round(self.canvas.font * 0.92),
+                    "color": theme.muted if is_faint else theme.ink,
+                }
                 notes.append(
                     self.canvas.note(text, self.x[position], 1, font=font, captureevents=True, **place)
                 )

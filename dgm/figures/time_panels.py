@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dgm.analysis.estimates import Estimates
-from dgm.figures.lines import Label, end_labels
+from dgm.figures.lines import Label, end_labels, leader_lines
 from dgm.figures.style import Canvas, Figure, Spec, translucent
-from dgm.figures.time_axis import TimeAxis, runs
+from dgm.figures.time_axis import Caption, TimeAxis, runs
 
 _MOST_CAPTIONS = 40
+_CROWD = 20  # markers; so many are drawn paler
 
 
 class Panel(NamedTuple):
@@ -35,7 +36,10 @@ class TimePanels:
         self.totals = estimates.totals[window]
         self._has_strip = estimates.settings.method == "filter"
         em = canvas.font
-        right = max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em]) + em
+        right = (
+            max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em])
+            + (2 if len(labels) > 2 else 1) * em
+        )
         margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": self.time.depth}
         self.rows = _panels(panels, self._has_strip, canvas.height - margin["t"] - margin["b"], em)
         self._data: list[Spec] = []
@@ -64,6 +68,14 @@ class TimePanels:
             trace | {"yaxis": panel.axis, "uid": f"{panel.axis}-{at}"}
             for at, trace in enumerate(traces or [{}])
         ]
+
+    def label_ends(self, panel: Panel, labels: Sequence[Label], limits: tuple[float, float]) -> Spec:
+        """The trace of the lines' names. Names that are pushed far from their lines are led back to them."""
+        x = self.time.x[-1]
+        trace = end_labels(labels, x, limits, panel.pixels, self.canvas)
+        leaders = leader_lines(labels, trace, (limits[1] - limits[0]) / panel.pixels)
+        self._layout["shapes"] += [shape | {"xanchor": x, "yref": panel.axis} for shape in leaders]
+        return trace | {"text": ["\u2003" + text for text in trace["text"]]} if leaders else trace
 
     def prompt(self, text: str) -> None:
         place = {"xanchor": "center", "bgcolor": self.canvas.colours.paper}
@@ -102,35 +114,43 @@ class TimePanels:
 
     def _shapes(self, at: int | None) -> list[Spec]:
         theme, periods = self.canvas.colours, self.time.periods
-        markers = np.flatnonzero(self.totals["reinitialised"])
-        colour = translucent(theme.ink, 0.55 if len(markers) < 20 else 0.2)
+        breaks, shocks = (np.flatnonzero(self.totals[kind]) for kind in ("reinitialised", "shock"))
+        strength = 0.55 if len(breaks) + len(shocks) < _CROWD else 0.2
         return [
             *self.time.shading(self.totals["gap"] | self.totals["partial"], theme.shade),
             *self.time.shading(periods == at, theme.highlight, at_least=5),
-            *self.time.rules(markers, color=colour, width=1, dash="4px,3px"),
+            *self.time.rules(shocks, color=translucent(theme.ink, 0.6 * strength), width=1, dash="1px,3px"),
+            *self.time.rules(breaks, color=translucent(theme.ink, strength), width=1, dash="4px,3px"),
         ]
 
     def _captions(self, width: float, at: int | None) -> list[Spec]:
+        """Where they crowd, the chosen period's wins, and then those of the largest misfits."""
         totals, periods = self.totals, self.time.periods
-        markers = np.flatnonzero(totals["reinitialised"])
-        markers = markers[np.argsort(-totals["misfit"][markers])][:_MOST_CAPTIONS]
+        marked = np.flatnonzero(totals["reinitialised"] | totals["shock"])
+        marked = marked[np.argsort(-totals["misfit"][marked])][:_MOST_CAPTIONS]
         wanted = []
-        for position in dict.fromkeys([*np.flatnonzero(periods == at).tolist(), *markers.tolist()]):
-            date = self.time.timeline.briefly(periods[position])
+        for position in dict.fromkeys([*np.flatnonzero(periods == at).tolist(), *marked.tolist()]):
+            text = self.time.timeline.briefly(periods[position])
             if self.canvas.narrow:
-                date = "<br>".join(date.rsplit(" ", 1))
+                text = "<br>".join(text.rsplit(" ", 1))
             elif totals["reinitialised"][position]:
-                date = f"Reinitialised<br>{date}"
-            wanted.append((position, f"<b>{date}</b>" if periods[position] == at else date))
-        wanted += [(position, "Partly<br>covered") for position in np.flatnonzero(totals["partial"]).tolist()]
-        wanted += [(position, "No data") for position in runs(totals["gap"])[0][:_MOST_CAPTIONS].tolist()]
+                text = f"Reinitialised<br>{text}"
+            elif totals["shock"][position]:
+                text = f"Shock<br>{text}"
+            is_chosen = periods[position] == at
+            is_faint = totals["shock"][position] and not is_chosen
+            wanted.append(Caption(position, f"<b>{text}</b>" if is_chosen else text, is_faint))
+        wanted += [
+            Caption(at, "Partly<br>covered", True) for at in np.flatnonzero(totals["partial"]).tolist()
+        ]
+        wanted += [Caption(at, "No data", True) for at in runs(totals["gap"])[0][:_MOST_CAPTIONS].tolist()]
         return self.time.captions(wanted, width)
 
 
 def _panels(count: int, with_strip: bool, pixels: float, em: int) -> list[Panel]:
     """From the top down, each with room for a heading; the slim strip comes last."""
     heading = 2.6 * em
-    strip = [max(2.4 * em, pixels * 0.08)] * with_strip
+    strip = [max(2.4 * em, pixels * 0.08)] if with_strip else []
     headings = (count + len(strip) - 0.2) * heading
     heights = [max((pixels - sum(strip) - headings) / count, em)] * count + strip
     total = sum(heights) + headings

@@ -1,11 +1,29 @@
 """Titles and credits, the same on the page and in every export."""
 
+import math
 from collections.abc import Sequence
+from typing import Protocol
 
 from dgm.analysis.estimates import Estimates
+from dgm.events.table import Origin
+from dgm.models.tracker import Pace
 from dgm.parameters import subtitles
 from dgm.phrasing import listed
-from dgm.timeline import Timeline
+from dgm.settings import Settings
+from dgm.timeline import Calendar, Timeline
+
+
+class Described(Protocol):
+    """A fit, or anything else that says what data and settings it is of."""
+
+    @property
+    def origin(self) -> Origin: ...
+
+    @property
+    def timeline(self) -> Timeline: ...
+
+    @property
+    def settings(self) -> Settings: ...
 
 
 def roles(estimates: Estimates) -> list[tuple[str, str]]:
@@ -23,17 +41,29 @@ def paths_title(estimates: Estimates, actors: Sequence[int]) -> str:
 
 
 def paths_key(scale: str, rivals: Sequence[str]) -> str:
-    marks = {"snapshots": "Rings are snapshots.", "smoothing": "Dashes are smoothing."}
+    marks = {
+        "snapshots": "Rings are snapshots.",
+        "smoothing": "Dashes are smoothing.",
+        "filter": "Dots and dashes are the filter.",
+        "adaptive": "Long dashes are adaptive.",
+    }
     key = "Bands are 95% intervals; ▲ marks a surprise." if scale == "effect" else "▲ marks a surprise."
     return " ".join([key, *(marks[rival] for rival in rivals)])
 
 
 def markers_key(estimates: Estimates, window: slice) -> str:
-    return "Dashed lines are markers." * bool(estimates.totals[window]["reinitialised"].any())
+    if estimates.totals[window]["reinitialised"].any():
+        return "Dashed: the network broke, so the filter reinitialised, or began afresh."
+    return ""
 
 
-def span(estimates: Estimates, window: slice) -> str:
-    timeline = estimates.timeline
+def pace_in_words(pace: Pace, timeline: Timeline) -> str:
+    unit = timeline.unit if isinstance(timeline, Calendar) else "period"
+    drift, between_shifts = math.expm1(pace.drift), float(f"{1 / pace.shifts:.1g}")
+    return f"Learnt pace: actors drift {drift:.0%} each {unit}, and leap once in {between_shifts:,.0f}."
+
+
+def span(timeline: Timeline, window: slice) -> str:
     periods = range(timeline.count)[window]
     ends = [timeline.briefly(period) for period in (periods[0], periods[-1])]
     if timeline.unit == "week":  # by its last day, or the span would seem to end six days early
@@ -42,16 +72,16 @@ def span(estimates: Estimates, window: slice) -> str:
     return " to ".join(dict.fromkeys(ends))
 
 
-def setting(estimates: Estimates, window: slice | None) -> str:
+def setting(estimates: Described, window: slice | None) -> str:
     """The data, and every setting that is not the default: a reader must never have to guess them."""
     origin = estimates.origin
     phrases = [origin.title, estimates.timeline.adverb]
     if window is not None:
-        phrases.append(span(estimates, window))
+        phrases.append(span(estimates.timeline, window))
     if not origin.directed:
         phrases.append("undirected")
     return ", ".join([*phrases, *subtitles(origin.selection), *subtitles(estimates.settings)]) + "."
 
 
-def credit(estimates: Estimates) -> str:
+def credit(estimates: Described) -> str:
     return f"Data: {estimates.origin.credit}. Method: W. F. Szewczyk."

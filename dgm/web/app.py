@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from dash import Dash
-from flask import Flask
+from flask import Flask, request
 
 from dgm import folders
 from dgm.events.reading.options import Options
@@ -13,10 +14,19 @@ from dgm.web.access import Access
 from dgm.web.backend import limits
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
-from dgm.web.page import drawing, layout, side, your_data
+from dgm.web.page import drawing, layout, side, status, upload
 from dgm.web.uploads import housekeeping, routes, store
+from dgm.web.view import View
 
 MAX_REQUEST = 1024**2
+
+
+class _App(Dash):
+    def interpolate_index(self, *parts: Any, **named: Any) -> str:
+        """The page starts out dark or presenting if its link says so, before any script has run."""
+        view = View.parse(request.query_string.decode(errors="replace"))[0]
+        index: str = super().interpolate_index(*parts, **named)  # type: ignore[no-untyped-call]
+        return index.replace('class=""', f'class="{" ".join(status.modes(view))}"', 1)
 
 
 def create_app(
@@ -28,7 +38,7 @@ def create_app(
     access.install(server)
     backend = Backend(Catalogue(sources, options, store.find_source), limits.open_store())
     server.extensions |= {"dgm": backend, "dgm.access": access}
-    app = Dash(
+    app = _App(
         server=server,  # type: ignore[arg-type]
         title="dgm",
         routes_pathname_prefix="/",
@@ -37,6 +47,7 @@ def create_app(
         else "/",
         update_title=None,
         assets_folder=str(folders.ASSETS),
+        assets_ignore=r".*\.js",  # they are modules, which the index loads itself
         index_string=layout.INDEX,
         health_endpoint="health",
         add_log_handler=False,
@@ -45,8 +56,8 @@ def create_app(
     )
     app.layout = layout.page(backend.catalogue)
     drawing.register(server, backend)
-    side.register(app, backend)
-    your_data.register(app, backend, access)
+    side.register(server, backend)
+    upload.register(server, backend, access)
     routes.register(server, backend, access)
     housekeeping.register(server, backend)
     downloads.register(server, backend)

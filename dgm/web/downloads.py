@@ -1,24 +1,25 @@
-"""Addresses that give a view as a file, and the one that edits a deck."""
+"""Addresses that give a view as a file."""
 
 import io
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
-import orjson
 import polars as pl
 from flask import Flask, Response, abort, jsonify, request, send_file
 from werkzeug.utils import secure_filename
 
 from dgm.analysis.tables import write_csv
 from dgm.errors import DgmError, InputError
-from dgm.figures.export import offline_html, titled, to_json
-from dgm.figures.style import Canvas
+from dgm.figures.export import Chart, offline_html, titled, to_json
+from dgm.figures.style import Canvas, as_text, empty_figure
+from dgm.phrasing import sentence
 from dgm.web import deck
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
-from dgm.web.page.drawing import chart_of
-from dgm.web.page.tabs import TABS
-from dgm.web.scene import Scene, resolve
+from dgm.web.page.drawing import staged_chart
+from dgm.web.page.notices import label_of
+from dgm.web.resolving import resolve
+from dgm.web.scene import Scene
 from dgm.web.view import View
 
 
@@ -29,45 +30,62 @@ def _csv(table: pl.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def _deck(scene: Scene) -> bytes:
-    view = scene.view
-    if not view.deck or not (slides := deck.decode(view.deck)):
-        raise InputError("this link has no deck")
-    first = View(deck=view.deck, theme=view.theme)
-    scenes = [resolve(replace(first, slide=at + 1).query(), scene.backend) for at in range(len(slides))]
-    return offline_html([chart_of(slide) for slide in scenes], view.theme).encode()
+def _theme() -> str:
+    """That of the link, or else the one that the browser says it is showing."""
+    view = View.parse(_query())[0]
+    return view.theme or ("dark" if request.headers.get("X-Theme") == "dark" else "light")
+
+
+def _query() -> str:
+    return request.query_string.decode(errors="replace")
 
 
 def _picture(scene: Scene) -> bytes:
     """The browser turns this into PNG or SVG."""
-    return to_json(titled(chart_of(scene), Canvas(width=1168, height=620, theme=scene.view.theme, font=16)))
+    return to_json(titled(staged_chart(scene), Canvas(width=1168, height=620, theme=_theme(), font=16)))
 
 
 _FILES: dict[str, Callable[[Scene], bytes]] = {
-    "chart.csv": lambda scene: _csv(TABS[scene.view.tab].table(scene)),
-    "details.csv": lambda scene: _csv(((tab := TABS[scene.view.tab]).details_table or tab.table)(scene)),
-    "chart.html": lambda scene: offline_html([chart_of(scene)], scene.view.theme).encode(),
+    "chart.csv": lambda scene: _csv(scene.tab.table(scene)),
+    "details.csv": lambda scene: _csv((scene.tab.details_table or scene.tab.table)(scene)),
+    "chart.html": lambda scene: offline_html([staged_chart(scene)], _theme()).encode(),
     "chart.json": _picture,
-    "deck.html": _deck,
 }
 
 
+def _slide_charts(text: str | None, backend: Backend) -> list[Chart]:
+    """A slide whose data are gone says so, and the others are still drawn."""
+    if not (slides := deck.decode(text)):
+        raise InputError("this link has no deck")
+    charts = []
+    for number, slide in enumerate(slides, 1):
+        try:
+            charts.append(staged_chart(resolve(View(deck=text, slide=number).query(), backend)))
+        except DgmError as error:
+            charts.append(
+                Chart(slide.title, slide.caption, "", partial(empty_figure, as_text(sentence(error.cause))))
+            )
+    return charts
+
+
+def _attachment(content: bytes, subject: str, suffix: str) -> Response:
+    name = secure_filename(f"dgm {subject}".lower()).replace("_", "-")[:80]
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=f"{name}.{suffix}")
+
+
 def register(server: Flask, backend: Backend) -> None:
+    @server.get("/download/deck.html")
+    def download_deck() -> Response:
+        text = View.parse(_query())[0].deck
+        page = backend.attempt(lambda: offline_html(_slide_charts(text, backend), _theme()))
+        return _attachment(page.encode(), "slides", "html")
+
     @server.get("/download/<file>")
     def download(file: str) -> Response:
         write = _FILES.get(file) or abort(404)
-        query = request.query_string.decode(errors="replace")
-        scene, content = backend.attempt(lambda: (scene := resolve(query, backend), write(scene)))
-        return send_file(io.BytesIO(content), as_attachment=True, download_name=_name(scene, file))
-
-    @server.post("/deck")
-    def edit_deck() -> Response:
-        try:
-            command = orjson.loads(request.get_data())
-            slides = deck.edited(deck.decode(command["deck"]) if command.get("deck") else (), command)
-        except (orjson.JSONDecodeError, AttributeError, KeyError, TypeError):
-            abort(400)
-        return jsonify(deck=deck.encode(slides) if slides else None, slides=len(slides))
+        scene, content = backend.attempt(lambda: (scene := resolve(_query(), backend), write(scene)))
+        (stem, suffix), title = file.split("."), staged_chart(scene).title
+        return _attachment(content, f"{title} details" if stem == "details" else title, suffix)
 
     @server.errorhandler(PendingError)
     def still_working(pending: PendingError) -> tuple[Response, int, dict[str, str]]:
@@ -79,10 +97,4 @@ def register(server: Flask, backend: Backend) -> None:
 
     @server.errorhandler(DgmError)
     def refuse(error: DgmError) -> tuple[Response, int]:
-        return jsonify(error=str(error)), 422
-
-
-def _name(scene: Scene, file: str) -> str:
-    stem, suffix = file.split(".")
-    subject = "slides" if stem == "deck" else chart_of(scene).title + " details" * (stem == "details")
-    return f"{secure_filename(f'dgm {subject}'.lower()).replace('_', '-')[:80]}.{suffix}"
+        return jsonify(error=sentence(error.worded(label_of))), 422

@@ -4,39 +4,41 @@ import logging
 import sys
 import threading
 import webbrowser
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from typing import Any
 
 from dash import Dash
 from waitress.server import create_server
 
 from dgm.errors import DgmError, InputError, as_flag
-from dgm.settings import Settings
+from dgm.parameters import parameters_of
+from dgm.settings import Selection
 from dgm.web.access import is_loopback
 from dgm.web.app import MAX_REQUEST
 from dgm.web.backend.service import Backend
-from dgm.web.scene import open_data, resolve
+from dgm.web.resolving import resolve
 from dgm.web.uploads import store
 from dgm.web.view import View
 
 
-def open_on(app: Dash, settings: Settings, period: str | None) -> None:
+def open_on(app: Dash, settings: Mapping[str, Any]) -> None:
     """Make these the first page's settings. Files are read now, so that a mistake stops the command."""
     backend = app.server.extensions["dgm"]
-    options = backend.catalogue.options
-    view = replace(View(**vars(settings)), level=options.level, period=period)
-    if not backend.catalogue.serves_files:
-        view = replace(view, since=options.since, until=options.until)
-    backend.catalogue.opening_query = view.query()
-    if backend.catalogue.serves_files:
-        for note in backend.wait_for(lambda: open_data(view, backend, []))[1].events.worded_notes(as_flag):
+    catalogue = backend.catalogue
+    # Files are always served with their selection, but for the level; a series only opens with it.
+    names = ["level"] if catalogue.serves_files else parameters_of(Selection)
+    selection = {name: getattr(catalogue.options, name) for name in names}
+    catalogue.opening_query = View().changed({**settings, **selection}).query()
+    if catalogue.serves_files:
+        for note in backend.wait_for(lambda: resolve("", backend)).events.worded_notes(as_flag):
             print(f"dgm: {note}", file=sys.stderr)
 
 
 def _warm_up(backend: Backend) -> None:
     """Fit the first page while the browser is still loading its scripts."""
     with suppress(DgmError):  # the page will say so
-        backend.wait_for(lambda: resolve("", backend))
+        backend.wait_for(lambda: resolve("", backend).estimates)
     backend.jobs.warm_up()
 
 

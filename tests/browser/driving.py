@@ -1,8 +1,8 @@
 """Driving the page as a person would, and reading what it shows."""
 
-_SETTLED = """() => window.dgm?.shown?.asked === location.search
+_SETTLED = """() => document.body?.dataset.shown === location.search
     && !document.body.matches('.busy, .settling')
-    && !document.querySelector('[data-dash-is-loading]')"""
+    && !document.querySelector('[aria-busy=true]')"""
 
 
 def settle(page):

@@ -18,7 +18,7 @@ from dgm.web import deck
 from dgm.web.app import create_app
 from dgm.web.backend import tasks
 from dgm.web.backend.computations import Computation
-from dgm.web.scene import resolve
+from dgm.web.resolving import resolve
 from tests.support import ROOT
 
 
@@ -141,11 +141,11 @@ def test_the_server_itself_never_imports_pandas(tmp_path, keds):
 import sys, time
 from dgm.web.app import create_app
 from dgm.web.page.drawing import draw
-from dgm.web.view import TAB_NAMES
+from dgm.web.page.tabs import TABS
 for sources in (["casia"], ["tests/events/awkward/spreadsheet.csv"], ["tests/events/awkward/odd_codes.tab"]):
     backend = create_app(sources).server.extensions["dgm"]
-    for tab in TAB_NAMES:
-        while "pending" in draw(backend, {"query": f"?view={tab}&at=@1"}):
+    for tab in TABS:
+        while "pending" in draw(backend, {"query": f"?view={tab}&at=1998"}):
             time.sleep(0.05)
 sys.exit("pandas" in sys.modules)
 """

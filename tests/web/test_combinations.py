@@ -21,7 +21,7 @@ from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.service import Backend
 from dgm.web.page.drawing import draw
 from dgm.web.page.tabs import TABS
-from dgm.web.scene import resolve
+from dgm.web.resolving import resolve
 from dgm.web.uploads import store
 from dgm.web.view import TAB_NAMES, View
 from tests.support import ROOT
@@ -105,21 +105,21 @@ def test_any_view_survives_its_url_and_draws_or_says_why(sliced, view, data, cou
     assert View.parse(view.query()) == (view, [])
 
     page = draw(sliced, {"query": view.query(), "width": width, "height": 520})
-    if page["shown"]["flags"].get("failed"):
+    if page["shown"]["flags"].count("failed"):
         with pytest.raises(dgm.InputError) as refusal:
             resolve(view.query(), sliced)
         assert any(cause in str(refusal.value) for cause in ("since", "at least two actors"))
         return
     again = draw(sliced, {"query": page["shown"]["query"], "width": width, "height": 520})
     assert again["shown"]["exact"] and again["shown"]["query"] == page["shown"]["query"]
-    assert to_json(again["figure"]) == to_json(page["figure"])
+    assert to_json(again["parts"]["figure"]) == to_json(page["parts"]["figure"])
     scene, tab = resolve(view.query(), sliced), TABS[view.tab]
     assert all(table(scene).width for table in (tab.table, tab.details_table or tab.table))
 
 
 @pytest.mark.parametrize("tab", TAB_NAMES)
 def test_every_figure_is_valid_plotly(sliced, tab):
-    figure = draw(sliced, {"query": f"?view={tab}&at=2013-07&compare=snapshots,smoothing"})["figure"]
+    figure = draw(sliced, {"query": f"?view={tab}&at=2013-07&compare=snapshots,smoothing"})["parts"]["figure"]
     assert go.Figure(figure["data"], figure["layout"]).data  # raises for any unknown property
 
 
@@ -145,7 +145,7 @@ def test_page_csv_command_and_python_give_the_same_numbers(app, backend, run, ch
     drawn = np.array(
         [
             trace["y"]
-            for trace in draw(backend, {"query": query})["figure"]["data"]
+            for trace in draw(backend, {"query": query})["parts"]["figure"]["data"]
             if trace.get("name") == "Dornholm"
         ]
     )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import dgm
 from dgm.web import deck
 from dgm.web.deck import Slide
-from dgm.web.scene import resolve
+from dgm.web.resolving import resolve
 from dgm.web.view import View
 
 

@@ -54,7 +54,7 @@ def test_the_manuals_nginx_example_serves_pages_uploads_and_long_links(tmp_path)
             assert addresses
             for address in (urljoin(url, one) for one in addresses):
                 assert address.startswith(url) and session.get(address).ok
-            assert visitor.page("")["figure"]
+            assert visitor.page("")["parts"]["figure"]
             assert session.get(f"{url}?deck={'x' * 40_000}").ok
             assert session.get(url, headers={"Host": "tools.example.org"}).ok
             files = {"files": ("a.csv", bytes(3_000_000))}

@@ -48,7 +48,7 @@ def assert_right():
     }
 
     def assert_right(visitor, query=HELD):
-        chart = visitor.page(query, afresh=True)["figure"]
+        chart = visitor.page(query, afresh=True)["parts"]["figure"]
         drawn = next(trace["y"] for trace in chart["data"] if trace.get("name") == "Aldavia")
         assert np.allclose([y for y in drawn if y is not None], expected[query], atol=1e-4)
 

@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 
 from dgm import folders
-from dgm.web.page.drawing import chart_of
-from dgm.web.page.tabs import TABS
-from dgm.web.scene import resolve
+from dgm.web.page.drawing import staged_chart
+from dgm.web.resolving import resolve
 from tests.support import ROOT
 
 PINNED = ROOT / "tests/pinned"
@@ -20,7 +19,7 @@ def shown_by(link, backend):
 
     def look():
         scene = resolve(link, backend)
-        table, chart = TABS[scene.view.tab].table(scene), chart_of(scene)
+        table, chart = scene.tab.table(scene), staged_chart(scene)
         numbers = table.select(pl.selectors.numeric().cast(pl.Float64).fill_nan(0))
         place = pl.int_range(len(table), eager=True) // max(len(table) // 3, 1)
         return {

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dgm.figures.style import COLOURS
-from dgm.web.scene import resolve
+from dgm.web.resolving import resolve
 from dgm.web.view import View
 
 names = st.text(min_size=1)

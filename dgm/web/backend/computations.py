@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Generic, NamedTuple, TypeVar
 
 from dgm.analysis.estimates import Progress, estimate
-from dgm.analysis.forecasts import forecast
+from dgm.analysis.forecasts import Forecasts, forecast
 from dgm.analysis.history import History
 from dgm.analysis.network_map import NetworkMap, network_map
 from dgm.events.table import Events
@@ -63,6 +63,10 @@ def _seconds_to_forecast(size: Size, settings: Settings) -> float:
     return _seconds_to_filter(size, settings) + size.periods * size.actors**2 * 8e-7
 
 
+def _unscored(events: Events, settings: Settings, progress: Progress) -> Forecasts:
+    return forecast(events, settings, progress, scored=False)
+
+
 def _history(events: Events, settings: Settings, progress: Progress) -> History:
     return History.of(events, settings, progress)
 
@@ -75,5 +79,6 @@ ESTIMATES = Computation(estimate, "Fitting the model", _seconds_to_filter, ALL_S
 FORECASTS = Computation(
     forecast, "Scoring the forecasters", _seconds_to_forecast, ALL_SETTINGS - {"method", "smooth"}
 )
+OUTLOOKS = Computation(_unscored, "Forecasting", _seconds_to_forecast, FORECASTS.depends_on)
 HISTORY = Computation(_history, "Indexing the ties", _seconds_to_scan, GRAPH_SETTINGS)
 MAP = Computation(_map, "Laying out the network", _seconds_to_scan, GRAPH_SETTINGS)

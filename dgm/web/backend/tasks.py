@@ -1,7 +1,7 @@
 """A piece of work whose result is worth keeping, named by its data, its settings and the code."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,6 +25,7 @@ class Source:
     options: Options
     files: tuple[File, ...] = field(default=(), repr=False)  # where they lie is no part of the key
     title: str = field(default="", repr=False)  # one that the user gave
+    usual_settings: Mapping[str, str] = field(default_factory=dict, repr=False)  # over those of its events
 
     @property
     def is_deleted(self) -> bool:

@@ -1,8 +1,8 @@
-"""Controls say what they change in the URL; assets/controls.js does it, and shows their state."""
+"""Controls say in their attributes what they do; assets/controls.js does it, and shows their state."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -15,33 +15,42 @@ def attributes(**named: str) -> dict[str, Any]:
     return {name.replace("_", "-"): value for name, value in named.items()}
 
 
-def setting(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Attributes that make a click set parameters; None removes one."""
-    return attributes(data_set=json.dumps(changes))
+def editing(do: str, **arguments: Any) -> dict[str, Any]:
+    """Attributes that make a click one of the edits in dgm/web/edits."""
+    return attributes(data_edit=json.dumps({"do": do, **arguments}))
 
 
-def change(label: Any, changes: Mapping[str, Any], css: str = "button", **named: str) -> Component:
-    return html.Button(label, className=css, **setting(changes), **attributes(**named))
-
-
-def choice(
-    label: str, parameter: str, value: str, css: str = "pill", clears: Sequence[str] = ()
+def button(
+    label: Any, does: Mapping[str, Any], css: str = "button", *, disabled: bool = False, **named: str
 ) -> Component:
+    return html.Button(label, className=css, disabled=disabled, **does, **attributes(**named))
+
+
+def change(label: Any, values: Mapping[str, Any], css: str = "button", **named: Any) -> Component:
+    """Sets parameters, as a link would write them; None restores the default."""
+    return button(label, editing("set", values=values), css, **named)
+
+
+def choice(label: str, parameter: str, value: str, css: str = "pill", **named: str) -> Component:
     """One of several values; it shows as pressed while it holds."""
-    return change(
-        label, {parameter: value} | dict.fromkeys(clears), css, data_holds=parameter, data_value=value
-    )
+    return change(label, {parameter: value}, css, data_holds=parameter, data_value=value, **named)
 
 
-def toggle(label: Any, parameter: str, value: str, **named: str) -> Component:
+def segments(title: str, parameter: str, options: Mapping[str, str]) -> Component:
+    """A few choices side by side."""
+    choices = [choice(label, parameter, value, "segment") for value, label in options.items()]
+    return html.Div(choices, className="segments", role="group", **attributes(aria_label=title))
+
+
+def toggle(label: Any, parameter: str, value: str, css: str = "tick", **named: Any) -> Component:
     """A tick box that adds or removes one value."""
-    return html.Button(
-        label, className="tick", **attributes(data_toggle=parameter, data_value=value, **named)
-    )
+    does = editing("toggle", name=parameter, value=value)
+    return button(label, does, css, data_holds=parameter, data_value=value, **named)
 
 
-def action(label: Any, name: str, css: str = "button", **named: str) -> Component:
-    return html.Button(label, className=css, **attributes(data_action=name, **named))
+def action(label: Any, name: str, css: str = "button", **named: Any) -> Component:
+    """Something that only the browser can do, such as copying."""
+    return button(label, attributes(data_action=name), css, **named)
 
 
 def download(label: Any, file: str, css: str = "button") -> Component:
@@ -49,13 +58,15 @@ def download(label: Any, file: str, css: str = "button") -> Component:
 
 
 def show_actor(actors: Actors, actor: int) -> Component:
-    name = actors.names[actor]
-    return action(name, "showActor", "actor", data_code=actors.codes[actor], title=f"Add {name} to the chart")
+    name, does = actors.names[actor], editing("showActor", value=actors.codes[actor])
+    return button(name, does, "actor", title=f"Add {name} to the chart", data_reveal="figure")
 
 
 def link(label: Any, query: str, css: str = "") -> Component:
     """A whole other view."""
-    return html.A(label, href=query, className=css, **attributes(data_view=""))
+    return html.A(
+        label, href=query, className=css, **editing("visit", value=query), **attributes(data_reveal="figure")
+    )
 
 
 def select(parameter: str, options: Mapping[str, str], label: str) -> Component:
@@ -68,48 +79,12 @@ def text_field(parameter: str, **options: Any) -> Component:
 
 
 def labelled(label: str, control: Component, hint: str = "") -> Component:
-    parts = [html.Label(label, htmlFor=control.id), control, *[html.Small(hint)] * bool(hint)]  # type: ignore[attr-defined]
-    return html.Div(parts, className="field")
+    """The last line is for a refusal of what was typed, or for why the control is off."""
+    name = control.id  # type: ignore[attr-defined]
+    remark = html.Small(id=f"{name}-remark", className="why", role="status")
+    return html.Div([html.Label(label, htmlFor=name), control, html.Small(hint), remark], className="field")
 
 
-def table(headings: Sequence[Any], rows: Iterable[Sequence[Any]], css: str) -> Component:
-    head = html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in headings])
-    body = [html.Tr([cell if isinstance(cell, html.Td) else html.Td(cell) for cell in row]) for row in rows]
-    return html.Table([html.Thead(head), html.Tbody(body)], className=css)
-
-
-def arrow(directed: bool) -> str:
-    return "→" if directed else "↔"
-
-
-def new_badge() -> Component:
-    return html.Span("new", className="badge", title="Never seen before")
-
-
-class Paging(NamedTuple):
-    number: int
-    pages: int
-    rows: slice
-    total: int
-
-    @classmethod
-    def of(cls, number: int, total: int, size: int) -> "Paging":
-        pages = max(-(-total // size), 1)
-        number = min(number, pages)
-        return cls(number, pages, slice((number - 1) * size, min(number * size, total)), total)
-
-    @property
-    def in_words(self) -> str:
-        return f"{min(self.rows.start + 1, self.total):,}–{self.rows.stop:,} of {self.total:,}"
-
-    def buttons(self, *more: Component) -> Component:
-        steps = [
-            html.Button(
-                label,
-                className="button small",
-                disabled=not 1 <= other <= self.pages,
-                **setting({"page": other}),
-            )
-            for label, other in (("Previous", self.number - 1), ("Next", self.number + 1))
-        ]
-        return html.Div([*steps * (self.pages > 1), html.Span(self.in_words), *more], className="row paging")
+def dialog_heading(title: str, heading_id: str) -> Component:
+    close = action("Close", "closeDialog", "button small")
+    return html.Div([html.H2(title, id=heading_id), close], className="row")

@@ -1,14 +1,18 @@
-"""The one request that turns a URL into the page. Parts that have not changed are not sent.
+"""The one request that turns a link, and what the user did to it, into the page.
 
 It is a plain address and not a Dash callback: the renderer would add a third to every wait for a
 chart, and cannot tell the page that a request has failed.
 """
 
 import gzip
-from dataclasses import replace
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import flask
+import orjson
 from flask import Flask, Response
 
 from dgm.errors import DgmError
@@ -16,22 +20,24 @@ from dgm.figures.export import Chart, to_json
 from dgm.figures.style import BLANK, CONFIG, Canvas
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
-from dgm.web.page import notices, picker, shortcuts, status
-from dgm.web.page.tabs import TABS, explanation
-from dgm.web.scene import Scene, resolve
-from dgm.web.view import View
+from dgm.web.edits import apply_edit
+from dgm.web.page import controls, help, notices, picker, status
+from dgm.web.page.tabs import groups
+from dgm.web.page.tabs.tab import Details
+from dgm.web.resolving import asked_for, resolve
+from dgm.web.scene import Scene
 
-_PARTS = ("notices", "remarks", "shortcuts", "chosen", "above", "below")
+PARTS = ("notices", "remarks", "switches", "shortcuts", "chosen", "above", "below", "how")
 
 
 def register(server: Flask, backend: Backend) -> None:
     @server.post("/view")
     def view() -> Response:
-        content = to_json(draw(backend, flask.request.get_json()), _plain)
-        response = Response(content, mimetype="application/json")
-        if flask.request.accept_encodings["gzip"]:  # lightly: a better ratio would cost more than it saves
-            response.data, response.content_encoding = gzip.compress(content, 1), "gzip"
-        return response
+        request = flask.request.get_json()
+        answer = draw(backend, request)
+        if "parts" in answer:
+            answer |= changed_parts(answer["parts"], request.get("drawn") or {})
+        return json_response(answer)
 
     @server.post("/cancel")
     def cancel() -> str:
@@ -40,72 +46,104 @@ def register(server: Flask, backend: Backend) -> None:
         return ""
 
 
-def _plain(value: Any) -> Any:
-    return value.to_plotly_json() if hasattr(value, "to_plotly_json") else value.tolist()
+def as_json(value: Any) -> bytes:
+    return to_json(
+        value, lambda one: one.to_plotly_json() if hasattr(one, "to_plotly_json") else one.tolist()
+    )
 
 
-def draw(backend: Backend, request: dict[str, Any]) -> dict[str, Any]:
-    """`request` has the query, the chart's size, and the keys of what is `drawn` already."""
-    query = str(request["query"])
+def json_response(value: Any) -> Response:
+    response = Response(content := as_json(value), mimetype="application/json")
+    if flask.request.accept_encodings["gzip"]:  # lightly: a better ratio would cost more than it saves
+        response.data, response.content_encoding = gzip.compress(content, 1), "gzip"
+    return response
+
+
+def changed_parts(parts: Mapping[str, Any], drawn: Mapping[str, str]) -> dict[str, Any]:
+    """Only the parts that differ from those `drawn`. They are compared by content, so none is ever stale."""
+    contents = {name: as_json(part) for name, part in parts.items()}
+    hashes = {name: hashlib.blake2b(content, digest_size=8).hexdigest() for name, content in contents.items()}
+    changed = {name: orjson.Fragment(contents[name]) for name in parts if hashes[name] != drawn.get(name)}
+    return {"parts": changed, "drawn": hashes}
+
+
+def draw(backend: Backend, request: Mapping[str, Any]) -> dict[str, Any]:
+    """`request` has the `query`, the `edits` to make to it, and the chart's size.
+
+    The answer has the `outcomes` of the edits made, and then either the page or what is `pending`.
+    """
+    query, outcomes, polling = str(request["query"]), [], bool(request.get("polling"))
     try:
-        return backend.attempt(
-            lambda: _page(resolve(query, backend), request), polling=bool(request.get("polling"))
-        )
+        for edit in request.get("edits", ()):
+            outcome = backend.attempt(partial(apply_edit, query, edit, backend), polling=polling)
+            outcomes.append(outcome._asdict())
+            query = outcome.link
+        answer = backend.attempt(lambda: _page(resolve(query, backend), request), polling=polling)
     except PendingError as pending:
-        return {"pending": {"activity": pending.activity, "share": pending.share, "key": pending.key}}
-    except DgmError as error:
-        view = View.parse(query)[0]
-        return {
-            "texts": {"title": "This view cannot be shown", "subtitle": "", "credit": ""},
-            "figure": BLANK,
-            "parts": dict.fromkeys(_PARTS) | {"remarks": notices.failure(view, error)},
-            "drawn": {},
-            "shown": status.of_failure(query, view),
+        answer = {
+            "pending": {"activity": pending.activity, "share": pending.share, "key": pending.key},
+            "state": _state_while_pending(query, backend),
         }
+    except DgmError as error:
+        view = asked_for(query, backend)[0]
+        answer = {
+            "texts": {"title": "This view cannot be shown", "subtitle": "", "credit": ""},
+            "parts": dict.fromkeys(PARTS) | {"figure": BLANK, "remarks": notices.failure(view, error)},
+            "state": status.of_link(view, backend),
+            "shown": status.of_failure(query),
+        }
+    return answer | {"outcomes": outcomes}
 
 
-def chart_of(scene: Scene) -> Chart:
-    """A slide's own words come first; what the chart shows then moves to its foot."""
-    chart = TABS[scene.view.tab].chart(scene)
-    title, caption = scene.slide[:2] if scene.slide else ("", "")
-    if not caption and scene.view.present and scene.is_explaining:
-        caption = explanation.as_caption(scene)
-    chart = chart._replace(title=title or chart.title)
+def staged_chart(scene: Scene) -> Chart:
+    """A slide's own words come first, and all that the chart would have said follows them."""
+    chart, slide = scene.tab.chart(scene), scene.slide
+    if slide and slide.title and not slide.is_automatic and slide.title != chart.title:
+        chart = chart._replace(title=slide.title, subtitle=f"{chart.title}. {chart.subtitle}")
+    caption = slide.caption if slide else ""
+    if not caption and scene.view.present:
+        caption = scene.tab.caption(scene)
     return chart._replace(subtitle=caption, credit=f"{chart.subtitle} {chart.credit}") if caption else chart
 
 
-def _page(scene: Scene, request: dict[str, Any]) -> dict[str, Any]:
-    view, tab, canvas = scene.view, TABS[scene.view.tab], _canvas(request, scene.view)
-    on_stage = view.present or view.embed
-    bare, content = replace(view, deck=None), scene.source.content_hash
-    keys = {
-        "figure": f"{content} {bare.without(*tab.chart_ignores).query()} {canvas}",
-        "details": "" if on_stage else f"{content} {bare.without(*tab.details_ignore).query()}",
-        "shortcuts": bare.without(*shortcuts.ignores(view)).query(),
-    }
-    stale = {part for part, key in keys.items() if key != (request.get("drawn") or {}).get(part)}
-    chart = chart_of(scene)
-    parts: dict[str, Any] = {
-        "notices": notices.above(scene),
-        "remarks": notices.remarks(scene),
-        "chosen": picker.chosen(scene, canvas),
-    }
-    if "details" in stale:
-        parts["above"], parts["below"] = (None, None) if on_stage else tab.details(scene)
-    if "shortcuts" in stale:
-        parts["shortcuts"] = shortcuts.of(scene)
+def _state_while_pending(query: str, backend: Backend) -> dict[str, Any]:
+    with suppress(PendingError, DgmError):
+        return status.of_controls(backend.attempt(lambda: resolve(query, backend), polling=True))
+    return status.of_link(asked_for(query, backend)[0], backend)
+
+
+def _page(scene: Scene, request: Mapping[str, Any]) -> dict[str, Any]:
+    tab, canvas, chart = scene.tab, _canvas(request, scene), staged_chart(scene)
+    details = Details() if scene.is_on_stage else tab.details(scene)
     return {
         "texts": {"title": chart.title, "subtitle": chart.subtitle, "credit": chart.credit},
-        "figure": chart.draw(canvas) | {"config": CONFIG} if "figure" in stale else None,
-        "parts": parts,
-        "drawn": keys,
-        "shown": status.of(scene, chart),
+        "parts": {
+            "figure": chart.draw(canvas) | {"config": CONFIG, "size": [canvas.width, canvas.height]},
+            "notices": notices.above(scene),
+            "remarks": [] if scene.slide else tab.remarks(scene),
+            "switches": _switches(scene),
+            "shortcuts": tab.shortcuts(scene),
+            "chosen": picker.chosen(scene, canvas),
+            "above": details.above,
+            "below": details.below,
+            "how": help.definitions(tab.how_to_read),
+        },
+        "state": status.of_controls(scene),
+        "shown": status.of_page(scene, chart, details),
     }
 
 
-def _canvas(request: dict[str, Any], view: View) -> Canvas:
+def _switches(scene: Scene) -> list[Any]:
+    switches = scene.tab.switches(scene)
+    if not (group := scene.tab.group):
+        return switches
+    return [controls.segments(group, "view", {tab.name: tab.label for tab in groups()[group]}), *switches]
+
+
+def _canvas(request: Mapping[str, Any], scene: Scene) -> Canvas:
     width, height = (min(max(int(request.get(side, 0)), 240), 8000) for side in ("width", "height"))
     font = 12 if width < 520 else 13 if width < 1300 else 15
-    if view.present:
+    if scene.view.present:
         font = max(font, round(min(width / 80, height / 33)))
-    return Canvas(width=width, height=height, theme=view.theme, font=font)
+    theme = scene.view.theme or ("dark" if request.get("prefersDark") else "light")
+    return Canvas(width=width, height=height, theme=theme, font=font)

@@ -6,78 +6,65 @@ from dash import html
 from dash.development.base_component import Component
 
 from dgm import phrasing
-from dgm.analysis.advice import marker_runs
 from dgm.errors import DataUnavailableError, DgmError
 from dgm.events import series
+from dgm.events.reading.options import Options
+from dgm.parameters import parameters_of
 from dgm.web.page.controls import change, link
 from dgm.web.scene import Scene
-from dgm.web.view import View
+from dgm.web.view import PARAMETERS, View
 
-_FEW_EVENTS = 10
+
+def label_of(option: str) -> str:
+    """An option as the page names it."""
+    parameter = PARAMETERS.get(option) or parameters_of(Options).get(option)
+    return phrasing.quoted((parameter and parameter.label) or option)
+
+
+def remark(*parts: Any) -> Component:
+    return html.P(list(parts), className="remark")
 
 
 def above(scene: Scene) -> list[Component]:
     notices: list[Component] = [html.P(text, className="notice") for text in scene.notices]
-    return [*notices, _simulated_banner()] if scene.estimates.origin.simulated else notices
+    return [*notices, _simulated_banner()] if scene.origin.simulated else notices
 
 
-def remarks(scene: Scene) -> list[Component]:
-    if scene.view.tab != "paths" or scene.slide:
-        return []
-    events = scene.log.events
-    found: list[Any] = [_scarce(scene)]
-    if runs := marker_runs(scene.estimates):
-        found.append([f"{runs[0]} ", runs[1] and change(f"Use {runs[1]}", {"period": runs[1]}, "inline")])
+def about_the_reading(scene: Scene) -> list[Component]:
+    events, remarks = scene.events, []
     if events.strays:
         cut = {side: events.strays[side] for side in ("since", "until")}
-        found.append([f"{events.stray_note}. ", change("Leave them out", cut, "inline")])
-    remarks: list[Component] = [html.P(text, className="remark") for text in found if text]
-    if (notes := events.origin.notes) and not scene.view.present:
-        skipped = f": {phrasing.counted(events.origin.skipped, 'row')} skipped" * bool(events.origin.skipped)
-        remarks.append(
-            html.Details(
-                [
-                    html.Summary(f"How the data were read{skipped}"),
-                    *(html.P(f"{note.text}.") for note in notes),
-                ],
-                className="remark",
-            )
-        )
+        remarks.append(remark(f"{events.stray_note}. ", change("Leave them out", cut, "inline")))
+    if events.origin.notes and not scene.view.present:
+        summary = "How the data were read"
+        if events.origin.skipped:
+            summary += f": {phrasing.counted(events.origin.skipped, 'row')} skipped"
+        notes = [html.P(phrasing.sentence(note.text)) for note in events.origin.notes]
+        remarks.append(html.Details([html.Summary(summary), *notes], className="remark"))
     return remarks
 
 
 def failure(view: View, error: DgmError) -> list[Component]:
-    if isinstance(error, DataUnavailableError):
+    mending = [name for name in (error.remedy.options if error.remedy else ()) if name in view.given]
+    if mending:
+        way_out = change(
+            f"Show it without {phrasing.listed(list(map(label_of, mending)))}",
+            dict.fromkeys(mending),
+            "inline",
+        )
+    elif isinstance(error, DataUnavailableError):
         way_out = link("Open the simulated network", View(data=series.SIMULATED).query())
     else:
         way_out = link("Back to this data set’s first view", View(data=view.data).query())
-    return [
-        html.P(phrasing.sentence(str(error)), className="notice", role="alert"),
-        html.P(way_out),
-    ]
-
-
-def _scarce(scene: Scene) -> str:
-    actors = scene.estimates.actors
-    scarce = [
-        f"{actors.names[actor]} has only {phrasing.counted(int(actors.events[actor]), 'event')}"
-        for actor in scene.actors
-        if actors.events[actor] < _FEW_EVENTS
-    ]
-    whose = "its path shows" if len(scarce) == 1 else "their paths show"
-    return f"{phrasing.listed(scarce, 4)} in this data set, so {whose} little but silence." if scarce else ""
+    message = phrasing.sentence(error.cause if mending else error.worded(label_of))
+    return [html.P(message, className="notice", role="alert"), html.P(way_out)]
 
 
 def _simulated_banner() -> Component:
     casia = link("open CASIA", View(data="casia").query())
     advice: list[Any] = ["For real events, ", casia, "."]
     if not series.on_disk("casia"):
-        advice = [
-            "To get the real CASIA data, go online and run ",
-            html.Code("dgm fetch"),
-            ", then ",
-            casia,
-            ".",
-        ]
+        fetch = html.Code("dgm fetch")
+        advice = ["To get the real CASIA data, go online and run ", fetch, ", then ", casia, "."]
     lead: list[Any] = [html.Strong("This network is simulated."), " Its actors and events are invented. "]
     return html.P(lead + advice, className="notice banner")

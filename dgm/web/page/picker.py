@@ -1,4 +1,4 @@
-"""The actor picker: a list beside the chart, searched on the server."""
+"""The actor picker: a list that is searched on the server, and what can be done with those ticked."""
 
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -6,58 +6,101 @@ from dash.development.base_component import Component
 from dgm import phrasing
 from dgm.events.actors import Actors
 from dgm.figures.style import Canvas
-from dgm.web.page.controls import action, attributes, change, toggle
+from dgm.web.page.controls import action, attributes, button, editing, labelled
 from dgm.web.scene import Scene
+from dgm.web.view import MAX_FILTER_LENGTH, PARAMETERS
 
-_LISTED = 40
+_AT_A_TIME = 40
 
 
 def frame() -> list[Component]:
+    search = dcc.Input(
+        id="search",
+        type="search",
+        placeholder="Search by name or code",
+        autoComplete="off",
+        maxLength=MAX_FILTER_LENGTH,
+    )
     return [
         html.Label("Search actors", htmlFor="search", className="unseen"),
-        dcc.Input(
-            id="search",
-            type="search",
-            placeholder="Search by name or code",
-            autoComplete="off",
-            maxLength=200,
-        ),
+        search,
         html.Div(id="matches"),
         html.Div(id="chosen"),  # last, so that picking never moves the list under the pointer
     ]
 
 
-def chosen(scene: Scene, canvas: Canvas) -> list[Component]:
-    names, codes = scene.estimates.actors.names, scene.estimates.actors.codes
-    chips = [
-        action(
-            names[actor], "removeActor", "chip", data_code=codes[actor], aria_label=f"Remove {names[actor]}"
-        )
-        for actor in scene.colours
+def merge_dialog() -> Component:
+    name = dcc.Input(id="merge-name", value="", maxLength=80, autoComplete="off")
+    parts = [
+        html.H2("Merge the chosen actors", id="merge-title"),
+        html.P("Their events count as one actor’s, and those among them make no tie.", className="hint"),
+        labelled("Name for them", name),
+        html.Div(
+            [action("Cancel", "closeDialog"), action("Merge", "merge", "button primary")],
+            className="row finish",
+        ),
     ]
-    for chip, colour in zip(chips, scene.colours.values(), strict=True):
-        chip.style = {"color": canvas.colour(colour)}  # type: ignore[attr-defined]
-    return chips + [change("Clear", {"actor": "", "colour": None}, "quiet")] * (len(chips) > 1)
+    return html.Dialog(parts, id="merge", **attributes(aria_labelledby="merge-title"))
 
 
-def matches(actors: Actors, text: str) -> list[Component]:
+def chosen(scene: Scene, canvas: Canvas) -> list[Component]:
+    actors = scene.events.actors
+    chips: list[Component] = [
+        html.Button(
+            actors.names[actor],
+            className="chip",
+            style={"color": canvas.colour(colour)},
+            **editing("toggleActor", value=actors.codes[actor]),
+            **attributes(aria_label=f"Remove {actors.names[actor]}"),
+        )
+        for actor, colour in scene.colours.items()
+    ]
+    uses = []
+    if len(chips) > 1:
+        uses += [button("Clear", editing("clearActors"), "quiet"), action("Merge…", "askToMerge", "quiet")]
+    if chips:
+        uses.append(
+            button(
+                "Drop from data", editing("dropActors"), "quiet", title="Leave their events out of the data"
+            )
+        )
+        chips.append(html.Div(uses, className="uses"))
+    return [*chips, *_undoers(scene)]
+
+
+def _undoers(scene: Scene) -> list[Component]:
+    texts = {("merge", merge): f"Merged: {merge.name}" for merge in scene.view.given.get("merge", ())}
+    texts |= {("drop", code): f"Dropped: {code}" for code in scene.view.given.get("drop", ())}
+    return [
+        button(
+            text,
+            editing("toggle", name=name, value=PARAMETERS[name].syntax.write(value)),
+            "chip undoer",
+            aria_label=f"Undo: {text}",
+        )
+        for (name, value), text in texts.items()
+    ]
+
+
+def matches(actors: Actors, text: str, pages: int) -> list[Component]:
     found = actors.search(text)
     if not found:
         return [html.P(f"No actor matches “{text}”.", className="hint")]
     rows = [
-        toggle(
+        button(
             [actors.names[actor], html.Small(f"{actors.events[actor]:,}")],
-            "actor",
-            actors.codes[actor],
+            editing("toggleActor", value=actors.codes[actor]),
+            "tick",
             title=actors.codes[actor],
+            data_holds="actor",
+            data_value=actors.codes[actor],
         )
-        for actor in found[:_LISTED]
+        for actor in found[: pages * _AT_A_TIME]
     ]
-    heading = html.Div(
-        [html.Span(phrasing.counted(len(found), "actor")), html.Span("Events")], className="columns"
-    )
-    more = html.P(f"Search to find the other {len(found) - _LISTED:,}.", className="hint")
+    if len(found) > len(rows):
+        rows.append(action(f"Show more of the other {len(found) - len(rows):,}", "listMore", "quiet"))
+    heading = [html.Span(phrasing.counted(len(found), "actor")), html.Span("Events")]
     return [
-        heading,
-        html.Div(rows + [more] * (len(found) > _LISTED), className="rows", **attributes(data_for=text)),
+        html.Div(heading, className="columns"),
+        html.Div(rows, className="rows", **attributes(data_for=text)),
     ]

@@ -1,62 +1,66 @@
 """The column beside the chart: actors, settings or slides. Only the open pane is filled in."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from dash import Dash, Input, Output, dcc, html
+import flask
+from dash import html
 from dash.development.base_component import Component
+from flask import Flask, Response
 
 from dgm.errors import DgmError
-from dgm.events.table import Events
-from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
 from dgm.web.page import picker, settings, slides
 from dgm.web.page.controls import action, attributes
-from dgm.web.scene import open_data
+from dgm.web.page.drawing import changed_parts, json_response
+from dgm.web.resolving import resolve
 from dgm.web.view import View
 
 
+class _Pane(NamedTuple):
+    frame: Callable[[], Any]
+    part: str  # the element in the frame that is filled in
+    fill: Callable[[Backend, Mapping[str, Any]], list[Component]]
+
+
+_PANES = {
+    "actors": _Pane(
+        picker.frame,
+        "matches",
+        lambda backend, asked: picker.matches(
+            resolve(asked["query"], backend).events.actors, asked["search"], asked["listed"]
+        ),
+    ),
+    "settings": _Pane(
+        lambda: html.Div(id="settings"),
+        "settings",
+        lambda backend, asked: settings.pane(resolve(asked["query"], backend).events),
+    ),
+    "slides": _Pane(
+        slides.form, "slides", lambda _, asked: slides.listing(View.parse(asked["query"])[0], asked["recent"])
+    ),
+}
+
+
 def frame() -> Component:
-    panes: dict[str, Any] = {
-        "actors": picker.frame(),
-        "settings": html.Div(id="settings"),
-        "slides": slides.form(),
-    }
-    switches = [action(name.capitalize(), "openPane", "switch", data_pane=name) for name in panes]
+    switches = [action(name.capitalize(), "openPane", "switch", data_pane=name) for name in _PANES]
+    panes = [html.Div(pane.frame(), className=f"pane {name}") for name, pane in _PANES.items()]
     return html.Aside(
-        [
-            html.Div(switches, className="tabs"),
-            *(html.Div(content, className=f"pane {name}") for name, content in panes.items()),
-            # Each holds the part of the URL that its pane depends on, set while the pane is open.
-            *(dcc.Store(id=f"{name}-of") for name in panes),
-        ],
+        [html.Div(switches, className="tabs"), *panes],
+        id="side",
         className="side",
+        tabIndex=-1,
         **attributes(aria_label="Actors, settings and slides"),
     )
 
 
-def register(app: Dash, backend: Backend) -> None:
-    def from_events(query: str | None, draw: Callable[[Events], list[Component]]) -> list[Component]:
+def register(server: Flask, backend: Backend) -> None:
+    @server.post("/pane")
+    def fill_pane() -> Response:
+        asked = flask.request.get_json()
+        pane = _PANES[asked["pane"]]
         try:
-            return (
-                backend.attempt(lambda: draw(open_data(View.parse(query)[0], backend, [])[1].events))
-                if query
-                else []
-            )
-        except (DgmError, PendingError):
-            return []  # the chart says why
-
-    def callback(output: str, *inputs: Input) -> Callable[[Callable[..., Any]], Any]:
-        return app.callback(Output(output, "children"), *inputs, prevent_initial_call=True)
-
-    @callback("matches", Input("actors-of", "data"), Input("search", "value"))
-    def search(query: str | None, text: str | None) -> list[Component]:
-        return from_events(query, lambda events: picker.matches(events.actors, text or ""))
-
-    @callback("settings", Input("settings-of", "data"))
-    def fill_settings(query: str | None) -> list[Component]:
-        return from_events(query, settings.pane)
-
-    @callback("slides", Input("slides-of", "data"))
-    def list_slides(query: str) -> list[Component]:
-        return slides.listing(View.parse(query)[0])
+            content = backend.attempt(lambda: pane.fill(backend, asked))
+        except DgmError:
+            content = []  # the chart says why
+        return json_response(changed_parts({pane.part: content}, asked["drawn"]))

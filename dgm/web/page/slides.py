@@ -1,10 +1,16 @@
-"""Building a deck. The deck is in the URL; assets/decks.js sends the edits."""
+"""The pane for building a deck. The deck is in the link; the browser keeps copies of its recent ones."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from dgm.errors import InputError
+from dgm.phrasing import counted
 from dgm.web import deck
-from dgm.web.page.controls import action, attributes, change, download, labelled, link
+from dgm.web.page.controls import action, attributes, button, change, download, editing, labelled, link
 from dgm.web.view import View
 
 STORY_LINK = View(deck=deck.STORY, slide=1).query()
@@ -20,9 +26,9 @@ def form() -> list[Component]:
     )
     caption = dcc.Textarea(id="slide-caption", value="", maxLength=deck.MAX_CAPTION, rows=3)
     buttons = [
-        action("Add this view", "addSlide", "button primary unless-editing"),
-        action("Save slide", "saveSlide", "button primary if-editing"),
-        action("Cancel", "stopEditing", "button if-editing"),
+        action("Add this view", "addSlide", "button primary unless-editing", data_once=""),
+        action("Save slide", "saveSlide", "button primary if-editing", data_once=""),
+        change("Cancel", {"edit": None}, "button if-editing", data_once=""),
     ]
     return [
         labelled("Slide title", title),
@@ -32,37 +38,49 @@ def form() -> list[Component]:
     ]
 
 
-def listing(view: View) -> list[Component]:
-    slides = deck.decode(view.deck) if view.deck else ()
+def listing(view: View, recent: Sequence[str]) -> list[Component]:
+    slides, others = deck.decode(view.deck), _recent([text for text in recent if text != view.deck])
     if not slides:
-        advice = "Add views to make a deck. It lives in the page’s link, so copy the link to keep it. Or see "
-        return [html.P([advice, link("the method’s story", STORY_LINK), "."], className="hint")]
-    rows = [_row(at, slide, len(slides)) for at, slide in enumerate(slides)]
+        advice = "Add views to make a deck. It lives in the page’s link, so copy the link to send it. Or see "
+        return [html.P([advice, link("the method’s story", STORY_LINK), "."], className="hint"), *others]
     actions = [
-        change("Present the deck", {"slide": "1"}),
+        button("Present the deck", editing("showSlide", number=1)),
         action("Copy the deck’s link", "copyDeckLink"),
         download("Download the deck", "deck.html"),
     ]
+    rows = [_row(number, slides, view.editing) for number in range(1, len(slides) + 1)]
     return [
         html.Div(actions, className="stacked"),
         html.Ol(rows),
-        change("Start a new deck", {"deck": None}, "quiet"),
+        button("Start a new deck", editing("newDeck"), "quiet", data_once=""),
+        *others,
     ]
 
 
-def _row(at: int, slide: deck.Slide, count: int) -> Component:
-    def edit(sign: str, name: str, to: int | None = None) -> Component:
-        named = attributes(data_action="moveSlide", data_at=str(at), aria_label=f"{name} slide {at + 1}")
-        if to is not None:
-            named |= {"data-to": str(to), "disabled": to not in range(count)}
-        return html.Button(sign, className="tool", title=name, **named)
+def _row(number: int, slides: deck.Deck, edited: int | None) -> Component:
+    def tool(sign: str, name: str, does: dict[str, Any], *, disabled: bool = False) -> Component:
+        label = f"{name} slide {number}"
+        return button(sign, does, "tool", disabled=disabled, title=name, aria_label=label, data_once="")
 
-    fields = attributes(
-        data_at=str(at), data_title=slide.title, data_caption=slide.caption, data_query=slide.query
-    )
-    opener = html.Button(
-        slide.title, className="slide", title="Show and edit", **attributes(data_action="editSlide"), **fields
-    )
-    return html.Li(
-        [opener, edit("↑", "Move up", at - 1), edit("↓", "Move down", at + 1), edit("×", "Remove")]
-    )
+    parts = [
+        button(slides[number - 1].title, editing("editSlide", number=number), "slide", title="Show and edit"),
+        tool("↑", "Move up", editing("moveSlide", number=number, to=number - 1), disabled=number == 1),
+        tool(
+            "↓",
+            "Move down",
+            editing("moveSlide", number=number, to=number + 1),
+            disabled=number == len(slides),
+        ),
+        tool("×", "Remove", editing("removeSlide", number=number)),
+    ]
+    return html.Li(parts, **attributes(aria_current="true" if number == edited else "false"))
+
+
+def _recent(texts: Sequence[str]) -> list[Component]:
+    openers = []
+    for text in texts:
+        with suppress(InputError, IndexError):  # the browser's storage may hold anything
+            slides = deck.decode(text)
+            label = [slides[0].title, html.Small(counted(len(slides), "slide"))]
+            openers.append(change(label, {"deck": text, "edit": None}, "recent", data_once=""))
+    return [html.H2("Recent decks in this browser"), *openers] if openers else []

@@ -1,87 +1,128 @@
-"""What the scripts in assets/ are told about the view that has just been drawn."""
+"""What the scripts are told about the view, so that they need never read a URL (assets/types.d.ts)."""
 
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from dgm import phrasing
-from dgm.errors import LimitError
+from dgm.analysis.limits import check_settings
+from dgm.errors import DgmError, LimitError
 from dgm.figures import titles
 from dgm.figures.export import Chart
-from dgm.network import hindsight
+from dgm.parameters import parameters_of
+from dgm.phrasing import listed, sentence
+from dgm.settings import Settings, applies
 from dgm.web import deck
-from dgm.web.page.tabs import TABS
+from dgm.web.backend.service import Backend
+from dgm.web.page.markers import shown_period
+from dgm.web.page.tabs.tab import Details
+from dgm.web.resolving import of_slide
 from dgm.web.scene import Scene
-from dgm.web.view import View
+from dgm.web.view import PARAMETERS, View
 
 
-def of(scene: Scene, chart: Chart) -> dict[str, Any]:
-    view, estimates = scene.view, scene.estimates
-    timeline = estimates.timeline
-    explaining = scene.is_explaining
-    names = phrasing.listed([estimates.actors.names[actor] for actor in scene.actors])
-    subject = names if view.tab == "paths" and not scene.slide else chart.title
-    zoom = titles.span(estimates, scene.window) if view.start or view.end else ""
-    return _common(view) | {
-        "query": scene.link,
-        "view": view.without("deck", "slide", "present", "embed", "theme").query(),
-        "dataTitle": estimates.origin.title,
-        "exact": not scene.notices,
-        "title": " · ".join(filter(None, [subject, estimates.origin.title, zoom, "dgm"])),
-        "colours": dict(zip(view.actors or (), scene.colours.values(), strict=True)),
-        "defaults": View.defaults()
-        | {"period": scene.log.events.usual_period, "data": view.data, "level": estimates.origin.levels[0]},
-        "placeholders": {
-            "from": timeline.label(0),
-            "to": timeline.label(timeline.count - 1),
-            "find": "Actor, type or date; commas combine" if explaining else "Name or code",
-        },
-        "period": {
-            "index": scene.period,
-            "first": scene.window.start,
-            "last": scene.window.stop - 1,
-            "words": timeline.in_words(scene.period),
-            "markers": np.flatnonzero(estimates.totals["reinitialised"]).tolist(),
-        },
-        "whyNot": {
-            "smooth": _past_limit(hindsight.check_size, scene),
-        },
-        "flags": {
-            "zoomed": bool(zoom) and not TABS[view.tab].has_slider,
-            "explaining": explaining,
-            "finding": explaining or view.tab == "actors",
-            "sliding": TABS[view.tab].has_slider,
-        },
-    }
+def modes(view: View) -> list[str]:
+    """The classes of the root element."""
+    view = of_slide(view, [])[0]
+    holding = {"present": view.present, "deck": view.slide, "embed": view.embed, view.theme or "": view.theme}
+    return [mode for mode, holds in holding.items() if holds]
 
 
-def of_failure(query: str, view: View) -> dict[str, Any]:
-    return _common(view) | {
-        "query": query,
-        "exact": False,
-        "title": "Not available · dgm",
-        "flags": {"failed": True},
-    }
+def of_link(view: View, backend: Backend) -> dict[str, Any]:
+    """What the controls can show before the data are at hand."""
+    view = of_slide(view, [])[0]
+    name, title = view.data or "", "Not available"
+    with suppress(DgmError):
+        source = backend.catalogue.source(view.data, [])
+        name, title = source.name, source.title or backend.catalogue.titles()[source.name]
+    return _state(replace(view, data=name), title) | {"placeholders": {}, "disabled": {}}
 
 
-def _common(view: View) -> dict[str, Any]:
-    data = (
-        View(data=view.data, level=view.level, since=view.since, until=view.until).query()
-        if view.data
-        else None
+def of_controls(scene: Scene) -> dict[str, Any]:
+    view, timeline = scene.view, scene.timeline
+    usual = vars(Settings()) | {**scene.usual, "level": scene.origin.levels[0]}
+    in_force = replace(
+        view, tab=scene.tab.name, given=usual | {**view.given, "smooth": scene.settings.smooth}
     )
+    state = _state(view, scene.origin.title)
+    state["values"] = _values(in_force) | {"tab": [scene.tab.group or scene.tab.label]}
+    if scene.at is not None:
+        state["values"]["at"] = [timeline.label(scene.at)]
+    first, last = map(str, scene.events.span_in_words)
+    ends = {
+        "from": timeline.label(0),
+        "to": timeline.label(timeline.count - 1),
+        "since": first,
+        "until": last,
+    }
+    return state | {"placeholders": ends, "disabled": _disabled(scene)}
+
+
+def of_page(scene: Scene, chart: Chart, details: Details) -> dict[str, Any]:
+    tab = scene.tab
+    subject = tab.window_title(scene) if tab.window_title and not scene.slide else chart.title
+    is_zoomed = len(scene.periods) < scene.timeline.count
+    zoom = titles.span(scene.timeline, scene.window) if is_zoomed else ""
+    flags = {
+        "zoomed": is_zoomed,
+        "explaining": scene.is_explaining,
+        "finding": details.filter_hint,
+        "sliding": tab.has_slider,
+    }
+    period = shown_period(scene) if tab.has_slider else scene.at
     return {
-        "panes": {"actors": data, "settings": data, "slides": View(deck=view.deck).query()},
-        "slides": len(deck.decode(view.deck)) if view.deck else 0,
-        "colours": {},
-        "defaults": View.defaults(),
+        "query": scene.link,
+        "exact": not scene.notices,
+        "title": " · ".join(filter(None, [subject, scene.origin.title, zoom, "dgm"])),
+        "flags": [flag for flag, holds in flags.items() if holds],
+        "filterHint": details.filter_hint,
+        "range": [scene.periods[0], scene.periods[-1]],
+        "period": None if period is None else {"index": period, "words": scene.timeline.in_words(period)},
     }
 
 
-def _past_limit(check: Callable[[int, int], None], scene: Scene) -> str:
+def of_failure(query: str) -> dict[str, Any]:
+    nothing = {"filterHint": "", "range": [0, 0], "period": None}
+    return nothing | {"query": query, "exact": False, "title": "Not available · dgm", "flags": ["failed"]}
+
+
+def _state(view: View, data_title: str) -> dict[str, Any]:
+    slides = deck.decode(view.deck)
+    edited = slides[view.editing - 1] if view.editing else None
+    own = View(deck=view.deck, slide=view.slide, theme=view.theme) if view.slide else view
+    own = replace(own, editing=None, kept=None)
+    return {
+        "modes": modes(view),
+        "data": {"name": view.data, "title": data_title},
+        "values": _values(view),
+        "links": {
+            "share": own.query(),
+            "full": replace(own, embed=False).query(),
+            "embed": replace(own, embed=True, deck=view.deck if view.slide else None).query(),
+            "deck": View(deck=view.deck, slide=1, theme=view.theme).query(),
+        },
+        "deck": {
+            "text": None if view.deck == deck.STORY else view.deck,
+            "slide": view.slide,
+            "slides": len(slides),
+            "edited": edited and edited._asdict(),
+        },
+    }
+
+
+def _values(view: View) -> dict[str, list[str]]:
+    shown = replace(view, deck=None, kept=None)
+    return {name: parameter.texts(shown.value(name)) for name, parameter in PARAMETERS.items()}
+
+
+def _disabled(scene: Scene) -> dict[str, str]:
+    """Why each control that is off is so."""
+    reasons = {
+        name: f"Only for {listed(parameter.methods)}."
+        for name, parameter in parameters_of(Settings).items()
+        if not applies(name, scene.settings.method)
+    }
     try:
-        check(len(scene.estimates.actors), scene.estimates.timeline.count)
+        check_settings(scene.events, replace(scene.settings, smooth=True))
     except LimitError as error:
-        return f"Not available: {error}."
-    return ""
+        reasons["smooth"] = sentence(error.cause)
+    return reasons

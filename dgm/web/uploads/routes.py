@@ -6,11 +6,11 @@ from typing import Any
 from flask import Blueprint, Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from dgm.analysis.limits import check_fittable
 from dgm.errors import InputError, LimitError
 from dgm.events.reading.options import Options
 from dgm.web.access import Access, came_by_https
 from dgm.web.backend.service import Backend
-from dgm.web.scene import check_fittable
 from dgm.web.uploads import store
 from dgm.web.view import View
 
@@ -65,7 +65,7 @@ def register(server: Flask, backend: Backend, access: Access) -> None:
 
     @uploads.errorhandler(OSError)
     def not_stored(error: OSError) -> tuple[Response, int]:
-        return jsonify(error=f"the server could not store the upload ({error.strerror})"), 422
+        return jsonify(error=f"The server could not store the upload ({error.strerror})."), 422
 
     @server.after_request
     def renew_cookie(response: Response) -> Response:

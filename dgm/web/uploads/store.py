@@ -11,7 +11,7 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
@@ -25,7 +25,9 @@ from dgm.events.reading.containers import File
 from dgm.events.reading.options import Options, megabytes
 from dgm.web.backend.tasks import Source
 
-FORMAT = 1
+FORMAT = 2
+# Format 1 has no settings. These were the defaults when it was written, and its links rely on them.
+_FORMAT_1_SETTINGS = {"method": "filter", "restart": "at-once"}
 MAX_TITLE = 120
 MAX_FILES = 1000
 _DRAFT, _MANIFEST, _DELETED = "draft.json", "manifest.json", "deleted.json"
@@ -53,6 +55,7 @@ class Upload:
     files: list[dict[str, Any]]  # name, size and sha256; the nth is stored as the file "n"
     options: Options
     is_draft: bool
+    settings: dict[str, str] = field(default_factory=dict)  # where a link gives none
 
     def belongs_to(self, secret: str | None) -> bool:
         return bool(secret) and secrets.compare_digest(self.owner, _hashed(secret or ""))
@@ -62,9 +65,8 @@ class Upload:
         files = tuple(
             File(entry["name"], _root() / self.id / str(number)) for number, entry in enumerate(self.files)
         )
-        return Source(
-            self.id, hashlib.sha256(orjson.dumps(self.files)).hexdigest(), options, files, self.title
-        )
+        content_hash = hashlib.sha256(orjson.dumps(self.files)).hexdigest()
+        return Source(self.id, content_hash, options, files, self.title, self.settings)
 
 
 def receive(files: Sequence[tuple[str, IO[bytes]]], size: int, secret: str) -> Upload:
@@ -131,8 +133,10 @@ def find(upload_id: str, *, drafts: bool = False) -> Upload | None:
     for name in (_MANIFEST, _DRAFT) if drafts else (_MANIFEST,):
         try:
             fields = orjson.loads((_root() / upload_id / name).read_bytes())
-            if fields.pop("format") > FORMAT:
+            if (version := fields.pop("format")) > FORMAT:
                 raise DataUnavailableError("This upload was stored by a newer version of dgm.")
+            if version == 1:
+                fields["settings"] = _FORMAT_1_SETTINGS
             return Upload(
                 id=upload_id, **fields | {"options": Options(**fields["options"])}, is_draft=name == _DRAFT
             )
@@ -197,7 +201,7 @@ def _save(name: str, content: IO[bytes], path: Path) -> dict[str, Any]:
 
 def _write(upload: Upload) -> Upload:
     fields = {name: value for name, value in asdict(upload).items() if name not in ("id", "is_draft")}
-    fields["options"] = {name: value for name, value in fields["options"].items() if value is not None}
+    fields["options"] = {name: value for name, value in fields["options"].items() if value not in (None, ())}
     folder = _root() / upload.id
     temporary = folder / f"{secrets.token_hex(4)}.tmp"
     try:

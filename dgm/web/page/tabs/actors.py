@@ -15,12 +15,17 @@ from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.heat_map import heat_map
 from dgm.figures.style import Canvas, Figure, empty_figure
-from dgm.web.page import controls
+from dgm.web.page import controls, lists, switches
 from dgm.web.page.tabs.tab import Details, Tab
-from dgm.web.scene import Scene
+from dgm.web.scene import Scene, once_per_scene
 
 _ROWS = 25
 _SPARK_POINTS = 120
+_SPARK_COLOURS = {
+    "level": "#14907f",
+    "partners": "#14907f",
+    "surprise": "#d9701a",
+}  # for light and dark alike
 _HEADINGS = {"name": "Actor", "level": "Level", "partners": "Partners seen", "surprise": "Surprise"}
 _TITLES = {
     "surprise": ("Who moved most", "Who moved least"),
@@ -30,32 +35,39 @@ _TITLES = {
 }
 
 
+@once_per_scene
 def _ranking(scene: Scene) -> Ints:
     view = scene.view
     return overview.ranking(scene.estimates, scene.window, view.sort, reverse=view.reverse, find=view.find)
 
 
-def _page(scene: Scene) -> tuple[list[int], controls.Paging, dict[str, Floats]]:
+@once_per_scene
+def _page(scene: Scene) -> tuple[list[int], lists.Paging, dict[str, Floats]]:
     ranking = _ranking(scene)
-    paging = controls.Paging.of(scene.view.page, len(ranking), _ROWS)
+    paging = lists.Paging.of(scene.view.page, len(ranking), _ROWS)
     actors = ranking[paging.rows].tolist()
     cells = scene.estimates.by_actor[actors][:, scene.window]
     return actors, paging, measures_of(cells, scene.estimates.origin.directed)
 
 
+def _shaded(scene: Scene) -> str:
+    return "level" if scene.view.sort == "name" else scene.view.sort
+
+
 def _chart(scene: Scene) -> Chart:
     estimates, view = scene.estimates, scene.view
     actors, paging, measures = _page(scene)
-    measure = "level" if view.sort == "name" else view.sort
+    measure = _shaded(scene)
 
     def draw(canvas: Canvas) -> Figure:
         if not actors:
             return empty_figure("No actor matches the filter", canvas)
         return heat_map(estimates, actors, measures[measure], measure, scene.window, canvas)
 
-    key = f"Actors {paging.in_words}, by {_HEADINGS[view.sort].lower() if view.sort != 'name' else 'name'}."
+    key = f"Actors {paging.in_words}, by {'name' if view.sort == 'name' else _HEADINGS[view.sort].lower()}."
+    title = _TITLES[view.sort][1 if view.reverse else 0]
     return Chart(
-        _TITLES[view.sort][view.reverse],
+        f"{title}, among those matching {phrasing.quoted(view.find)}" if view.find else title,
         f"{titles.setting(estimates, scene.window)} {key} {titles.markers_key(estimates, scene.window)}",
         titles.credit(estimates),
         draw,
@@ -64,7 +76,6 @@ def _chart(scene: Scene) -> Chart:
 
 def _details(scene: Scene) -> Details:
     actors, paging, measures = _page(scene)
-    ink = Canvas(theme=scene.view.theme)
     formats = {
         "level": lambda mean: f"{phrasing.number(np.exp(mean))}×",
         "partners": phrasing.number,
@@ -74,25 +85,27 @@ def _details(scene: Scene) -> Details:
     for measure, write in formats.items():
         values = np.nan_to_num(measures[measure])
         limits = (values.min(initial=0), values.max(initial=1))  # shared, so that the rows compare
-        colour = ink.colour("orange" if measure == "surprise" else "teal")
+        colour = _SPARK_COLOURS[measure]
         summaries = overview.summarise(measure, values.T)
         columns.append(
             [_trend(write(total), row, limits, colour) for total, row in zip(summaries, values, strict=True)]
         )
-    table = controls.table(
+    table = lists.table(
         [_sorter(scene, sort) for sort in _HEADINGS], zip(*columns, strict=True), "numbers trends"
     )
     meaning = (
         "Over the periods shown: the mean level against the average actor, the partners seen in a period, "
         "and the total surprise, which grows when an actor’s partners differ from what was expected."
     )
-    return Details([html.H2("All actors"), html.P(meaning, className="lead")], [table, paging.buttons()])
+    return Details(
+        [html.H2("All actors"), html.P(meaning, className="lead")], [table, paging.buttons()], "Name or code"
+    )
 
 
 def _sorter(scene: Scene, sort: str) -> Component:
     view, label = scene.view, _HEADINGS[sort]
     is_current = view.sort == sort
-    changes = {"sort": sort, "reverse": "1" if is_current and not view.reverse else None, "page": None}
+    changes = {"sort": sort, "reverse": "1" if is_current and not view.reverse else None}
     button = controls.change(label, changes, "sorter", aria_label=f"Sort by {label.lower()}")
     order = "ascending" if view.reverse != (sort == "name") else "descending"
     return html.Th(button, **controls.attributes(aria_sort=order if is_current else "none"))
@@ -116,7 +129,25 @@ def _trend(text: str, values: Floats, limits: tuple[float, float], colour: str) 
 
 
 def _table(scene: Scene) -> pl.DataFrame:
-    return overview.table(scene.estimates, scene.window, _ranking(scene))
+    return overview.table(scene.estimates, scene.window, _ranking(scene), _shaded(scene))
 
 
-TAB = Tab("All actors", _chart, _table, _details, chart_ignores=("actors", "colours"))
+def _shortcuts(scene: Scene) -> list[Component]:
+    orders = [controls.choice(_HEADINGS[sort], "sort", sort) for sort in ("surprise", "level", "partners")]
+    return [html.Span("Click an actor to chart it. Rank by"), *orders]
+
+
+TAB = Tab(
+    name="actors",
+    label="All actors",
+    chart=_chart,
+    table=_table,
+    switches=switches.method,
+    shortcuts=_shortcuts,
+    details=_details,
+    how_to_read={
+        "Surprise": "How far an actor’s partners in a period were from what the model expected of it.",
+        "Level": "Its odds of a tie against the average actor’s, sending and receiving together.",
+        "Partners seen": "How many others it sent events to, plus how many it received them from.",
+    },
+)

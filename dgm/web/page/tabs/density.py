@@ -6,7 +6,7 @@ from dgm.analysis import tables
 from dgm.figures import titles
 from dgm.figures.density import density_figure
 from dgm.figures.export import Chart
-from dgm.web.page.tabs import explanation
+from dgm.web.page import explanation, markers, switches
 from dgm.web.page.tabs.tab import Tab
 from dgm.web.scene import Scene
 
@@ -22,9 +22,20 @@ def _chart(scene: Scene) -> Chart:
 
 
 TAB = Tab(
-    "Density",
-    _chart,
-    lambda scene: tables.periods(scene.estimates, scene.window),
-    explanation.details,
-    explanation.events_table,
+    name="density",
+    label="Density",
+    group="Network",
+    chart=_chart,
+    table=lambda scene: tables.density(scene.estimates, scene.window),
+    switches=switches.method,
+    shortcuts=markers.shortcuts,
+    details=explanation.details,
+    details_table=explanation.events_table,
+    caption=explanation.as_caption,
+    explains=True,
+    how_to_read={
+        "The line": "The chance of a tie between two average actors, with its 95% band.",
+        "Dots": "The share of all pairs that had a tie in each period.",
+        **markers.HOW_TO_READ,
+    },
 )

@@ -1,116 +1,116 @@
-"""Can it be trusted, and what comes next?"""
-
-from functools import partial
+"""What comes next: the likeliest ties of the period after those shown."""
 
 import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
 from dgm import phrasing
-from dgm.analysis.forecasts import WARM_UP, Forecasts, Scores
+from dgm.analysis.outlook import Outlook
 from dgm.figures import titles
 from dgm.figures.export import Chart
-from dgm.figures.scores import RUNNING, scores_figure
-from dgm.figures.style import empty_figure
-from dgm.web.page import controls
+from dgm.figures.outlook import outlook_figure
+from dgm.figures.style import Canvas, Figure, empty_figure
+from dgm.web.backend.computations import OUTLOOKS
+from dgm.web.page import controls, lists, notices
 from dgm.web.page.tabs.tab import Details, Tab
-from dgm.web.scene import Scene
+from dgm.web.scene import Scene, once_per_scene
 
-_LISTED = 15
-_DOWNLOADED = 1000
-_MODELS = {
-    "snapshots": "the last period alone",
-    "smoothing": "each pair’s own recent ties",
-    "filter": "the actors’ paths",
-    "adaptive": "the actors’ paths, at a learnt pace",
-    "pairs": "the paths and the pair’s history",
-}
-_TIES = {"all": "All", "chosen": "Chosen actors", "new": "Never seen"}
+_ROWS = 15
 
 
-def _forecasts(scene: Scene) -> Forecasts:
-    return scene.backend.forecasts(scene.source, scene.estimates.settings)
+@once_per_scene
+def _outlook(scene: Scene) -> Outlook:
+    forecasts = scene.backend.result(OUTLOOKS, scene.source, scene.settings_by("filter"))
+    return forecasts.outlook_from(scene.events, scene.periods[-1])
+
+
+def _involving(scene: Scene) -> list[int]:
+    return scene.actors if "chosen" in scene.view.ties else []
+
+
+@once_per_scene
+def _page(scene: Scene) -> tuple[pl.DataFrame, lists.Paging]:
+    outlook, only_new = _outlook(scene), "new" in scene.view.ties
+    paging = lists.Paging.of(scene.view.page, outlook.count(_involving(scene), only_new=only_new), _ROWS)
+    return outlook.likeliest(_ROWS, _involving(scene), only_new=only_new, skip=paging.rows.start), paging
 
 
 def _chart(scene: Scene) -> Chart:
-    estimates, scores = scene.estimates_by("filter"), _forecasts(scene).scores
-    draw = partial(
-        empty_figure, f"Scores need more than {WARM_UP} periods.<br>Choose a shorter period in Settings."
+    outlook, (ties, paging), timeline = _outlook(scene), _page(scene), scene.timeline
+    title = "Likeliest new ties" if "new" in scene.view.ties else "Likeliest ties"
+    if involving := _involving(scene):
+        title += f" of {phrasing.listed([scene.events.actors.names[actor] for actor in involving])}"
+    key = (
+        f"Ties {paging.in_words}, forecast from {timeline.in_words(outlook.period - 1)} and before. Bars are "
+        f"chances; ticks are the usual rate, over {phrasing.counted(outlook.recent_periods, 'period')}."
     )
-    if scores:
-        draw = partial(scores_figure, scores, estimates.timeline, scene.window)
-    key = f"Skill is a running mean of {RUNNING} periods; an honest forecaster follows the diagonal."
-    title = "How well each model foresaw the next period’s ties"
-    return Chart(title, f"{titles.setting(estimates, scene.window)} {key}", titles.credit(estimates), draw)
+    if outlook.among:
+        key += f" {outlook.among.note.text}."
 
+    def draw(canvas: Canvas) -> Figure:
+        if ties.is_empty():
+            return empty_figure("There is no such tie", canvas)
+        links = [lists.pair_link(*pair) for pair in ties.select("source", "target").iter_rows()]
+        return outlook_figure(ties, outlook.directed, links, canvas)
 
-def _likeliest(scene: Scene, top: int) -> pl.DataFrame:
-    ties = scene.view.ties
-    return _forecasts(scene).outlook.likeliest(
-        top, scene.actors if ties == "chosen" else (), only_new=ties == "new"
-    )
-
-
-def _details(scene: Scene) -> Details:
-    estimates, scores = scene.estimates, _forecasts(scene).scores
-    arrow = controls.arrow(estimates.origin.directed)
-    rows = [
-        [
-            [f"{tie['source_name']} {arrow} {tie['target_name']}", *[controls.new_badge()] * tie["new"]],
-            phrasing.percent(tie["probability"]),
-        ]
-        for tie in _likeliest(scene, _LISTED).iter_rows(named=True)
-    ]
-    ahead = [
-        html.H2(f"Likeliest ties in {estimates.timeline.in_words(estimates.timeline.count)}"),
-        html.Div(
-            [controls.choice(label, "ties", value) for value, label in _TIES.items()], className="choices"
-        ),
-        controls.table(["Tie", "Chance"], rows, "numbers"),
-        controls.download("Download these as CSV", "details.csv", "quiet"),
-    ]
-    if estimates.totals[-1]["partial"]:
-        ahead.insert(
-            1, html.P("The last period is only partly covered, so these chances run low.", className="remark")
-        )
-    return Details(
-        html.Div([html.Div(ahead), *([_scores(scores)] if scores else [])], className="side-by-side")
-    )
-
-
-def _scores(scores: Scores) -> Component:
-    loss = dict(scores.overall.select("model", "log_loss").iter_rows())
-    beats = {rival: "beats" if loss["filter"] < loss[rival] else "does not beat" for rival in loss}
-    verdict = (
-        f"Here {min(loss, key=loss.__getitem__)} does best. As a forecaster of pairs, the filter alone "
-        f"{beats['snapshots']} snapshots and {beats['smoothing']} smoothing."
-    )
-    rows = [
-        [[html.Strong(model), html.Small(_MODELS[model])], f"{log_loss:.5f}", f"{precision:.3f}"]
-        for model, log_loss, precision in scores.overall.iter_rows()
-    ]
-    meaning = f"All periods after the first {WARM_UP}. Lower log loss and higher precision are better."
-    table = controls.table(["Model", "Log loss", "Average precision"], rows, "numbers")
-    return html.Div(
-        [html.H2("Scores"), html.P(verdict, className="lead"), table, html.P(meaning, className="hint")]
-    )
+    setting = titles.setting(scene.fitted_by("filter"), None)
+    return Chart(f"{title} {timeline.during(outlook.period)}", f"{setting} {key}", titles.credit(scene), draw)
 
 
 def _table(scene: Scene) -> pl.DataFrame:
-    scores = _forecasts(scene).scores
-    return (
-        scores.by_period
-        if scores
-        else pl.DataFrame(schema=["period", "model", "log_loss", "average_precision"])
-    )
+    """Every page of the list."""
+    total = max(_page(scene)[1].total, 1)
+    return _outlook(scene).likeliest(total, _involving(scene), only_new="new" in scene.view.ties)
+
+
+def _switches(scene: Scene) -> list[Component]:
+    filters = {"chosen": "Chosen actors", "new": "Never seen"}
+    return [controls.toggle(label, "ties", value, "pill") for value, label in filters.items()]
+
+
+def _remarks(scene: Scene) -> list[Component]:
+    events, timeline = scene.events, scene.timeline
+    if scene.periods[-1] == timeline.count - 1 and events.partly_covered(timeline)[1]:
+        earlier = controls.change(
+            "Forecast from the one before", {"to": timeline.label(timeline.count - 2)}, "inline"
+        )
+        return [notices.remark("The last period is only partly covered, so these chances run low. ", earlier)]
+    return []
+
+
+def _shortcuts(scene: Scene) -> list[Component]:
+    return [*_page(scene)[1].steps(), html.Span("Click a tie for its history.")]
+
+
+def _details(scene: Scene) -> Details:
+    ties, paging = _page(scene)
+    rows = [
+        [
+            lists.tie(scene, tie["source"], tie["target"], is_new=tie["new"]),
+            phrasing.percent(tie["probability"]),
+            f"{tie['usual']:.0%}",
+        ]
+        for tie in ties.iter_rows(named=True)
+    ]
+    download = controls.download("Download all as CSV", "chart.csv", "quiet")
+    table = lists.table(["Tie", "Chance", "Usual rate"], rows, "numbers narrow")
+    return Details([html.H2("The list"), table, paging.buttons(download)])
 
 
 TAB = Tab(
-    "Forecasts",
-    _chart,
-    _table,
-    _details,
-    partial(_likeliest, top=_DOWNLOADED),
-    chart_ignores=("actors", "colours", "ties"),
-    details_ignore=(),
+    name="forecasts",
+    label="Next period",
+    group="Forecasts",
+    chart=_chart,
+    table=_table,
+    switches=_switches,
+    remarks=_remarks,
+    shortcuts=_shortcuts,
+    details=_details,
+    how_to_read={
+        "Chance": "The probability of at least one event from the first actor to the second, in the period "
+        "after those shown. To forecast from an earlier date, set “to” in Settings.",
+        "Usual rate": "The share of recent periods in which that tie occurred. A bar well past its tick is "
+        "a tie that is likelier than it has been.",
+    },
 )

@@ -9,6 +9,8 @@ from dgm.analysis import tables
 from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.network import network_figure
+from dgm.web.page import switches
+from dgm.web.page.markers import shown_period
 from dgm.web.page.tabs.tab import Tab
 from dgm.web.scene import Scene
 
@@ -22,17 +24,31 @@ def _chart(scene: Scene) -> Chart:
     if missing := [estimates.actors.names[actor] for actor in scene.actors if actor not in places.members]:
         key += f" That leaves out {phrasing.listed(missing)}."
     return Chart(
-        f"The network: all events, and {estimates.timeline.in_words(scene.period)}",
+        f"The network: all events, and {estimates.timeline.in_words(shown_period(scene))}",
         f"{titles.setting(estimates, slice(None))} {key}",
         titles.credit(estimates),
-        partial(network_figure, estimates, places, scene.colours, scene.period),
+        partial(network_figure, estimates, places, scene.colours, shown_period(scene)),
     )
 
 
 def _table(scene: Scene) -> pl.DataFrame:
     estimates = scene.estimates
-    ties = tables.pairs(estimates.actors, *estimates.graphs.ties(scene.period))
-    return ties.select(pl.lit(estimates.timeline.start(scene.period).item()).alias("period"), pl.all())
+    source, target = estimates.graphs.ties(shown_period(scene))
+    once = slice(None) if estimates.origin.directed else source < target
+    ties = tables.pairs(estimates.actors, source[once], target[once])
+    return ties.select(pl.lit(estimates.timeline.start(shown_period(scene)).item()).alias("period"), pl.all())
 
 
-TAB = Tab("Network", _chart, _table, has_slider=True)
+TAB = Tab(
+    name="network",
+    label="Ties",
+    group="Network",
+    chart=_chart,
+    table=_table,
+    switches=switches.method,
+    has_slider=True,
+    how_to_read={
+        "Two graphs": "All events at once, beside one period. Every actor keeps its place as you play.",
+        "Circles": "The larger, the higher the actor’s odds of a tie. Click one to choose it.",
+    },
+)

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from dash import html
+from dash.development.base_component import Component
 
 from dgm.analysis import tables
 from dgm.analysis.partners import Partners, main_partners
@@ -10,7 +11,7 @@ from dgm.figures import titles
 from dgm.figures.export import Chart
 from dgm.figures.heat_map import heat_map
 from dgm.figures.style import Canvas, Figure, empty_figure
-from dgm.web.page import controls
+from dgm.web.page import controls, lists
 from dgm.web.page.tabs.tab import Details, Tab
 from dgm.web.scene import Scene
 
@@ -81,7 +82,7 @@ def _details(scene: Scene) -> Details:
         for partner, events in zip(partners.actors.tolist(), partners.events, strict=True)
     ]
     counts = ["Events to them", "Events from them"] if directed else ["Events"]
-    table = controls.table(["Partner", *counts, "First", "Busiest"], rows, "numbers narrow")
+    table = lists.table(["Partner", *counts, "First", "Busiest"], rows, "numbers narrow")
     return Details([html.H2(f"Partners of {actors.names[actor]}"), table])
 
 
@@ -99,4 +100,22 @@ def _table(scene: Scene) -> pl.DataFrame:
     return starts.hstack(ties).with_columns(events=partners.events[row, period, role])
 
 
-TAB = Tab("Partners", _chart, _table, _details, details_ignore=())
+def _shortcuts(scene: Scene) -> list[Component]:
+    actors = scene.events.actors
+    others = [
+        controls.change(actors.names[actor], {"of": actors.codes[actor]}, "pill")
+        for actor in scene.actors
+        if actor != subject(scene)
+    ]
+    return [html.Span("Show the partners of"), *others] if others else []
+
+
+TAB = Tab(
+    name="partners",
+    label="Partners",
+    chart=_chart,
+    table=_table,
+    shortcuts=_shortcuts,
+    details=_details,
+    how_to_read={"Rows": "The events between the actor and each partner, in both directions together."},
+)

@@ -1,0 +1,94 @@
+"""Why did that happen? One period in plain words and numbers, down to its events."""
+
+from typing import Any
+
+import polars as pl
+from dash import html
+from dash.development.base_component import Component
+
+from dgm import phrasing
+from dgm.analysis import event_filter, narration
+from dgm.analysis.estimates import Estimates
+from dgm.analysis.explanation import Explanation, explain, explaining_method
+from dgm.events.table import Events
+from dgm.figures import titles
+from dgm.web.page import controls, event_list, lists
+from dgm.web.page.markers import shown_period
+from dgm.web.page.tabs.tab import Details
+from dgm.web.scene import Scene, once_per_scene
+
+
+def details(scene: Scene) -> Details:
+    if scene.at is None:
+        return Details()
+    estimates, found = _explained(scene)
+    lead: list[Any] = [
+        html.Strong(phrase.text) if phrase.is_strong else phrase.text
+        for phrase in narration.summary(estimates, found)
+    ]
+    if day := narration.decisive_day(found):
+        only_that_day = {"find": str(day.date)}
+        lead += [
+            " ",
+            controls.change("Show that day’s events", only_that_day, "inline", data_reveal="finder"),
+        ]
+    above = [event_list.heading(scene, "What happened"), html.P(lead, className="lead")]
+    if found.movers:
+        above.append(html.Div([_movers(estimates, found), _ties(scene, found)], className="side-by-side"))
+    return event_list.details(scene, _events(scene), [*above, html.H3("The events")])
+
+
+def events_table(scene: Scene) -> pl.DataFrame:
+    return event_list.table(scene, _events(scene))
+
+
+def as_caption(scene: Scene) -> str:
+    """The explanation's words alone, for a slide."""
+    if scene.at is None:
+        return ""
+    words = "".join(phrase.text for phrase in narration.summary(*_explained(scene)))
+    return f"{phrasing.capitalised(scene.timeline.during(scene.at))}: {words}"
+
+
+@once_per_scene
+def _explained(scene: Scene) -> tuple[Estimates, Explanation]:
+    method = explaining_method(scene.settings.method)
+    estimates = scene.estimates if method == scene.settings.method else scene.estimates_by(method)
+    history = scene.backend.history(scene.source, scene.settings)
+    return estimates, explain(estimates, scene.log, history, shown_period(scene))
+
+
+def _events(scene: Scene) -> Events:
+    rows = scene.log.rows(scene.timeline, shown_period(scene))
+    return event_filter.of_types(scene.events.cut(rows), scene.settings.types)
+
+
+def _movers(estimates: Estimates, found: Explanation) -> Component:
+    roles = [title for title, _ in titles.roles(estimates)]
+    rows = [
+        [
+            controls.show_actor(estimates.actors, actor),
+            *(
+                [f"{cell['seen'][role]:,}", html.Small(f" vs {phrasing.number(cell['predicted'][role])}")]
+                for role in range(len(roles))
+            ),
+            phrasing.number(cell["surprise"]),
+        ]
+        for actor, cell in found.movers
+    ]
+    heading = html.H3(["Most surprising actors", html.Small("partners seen vs expected")])
+    return html.Div([heading, lists.table(["Actor", *roles, "Surprise"], rows, "numbers")])
+
+
+def _ties(scene: Scene, found: Explanation) -> Component:
+    codes = scene.events.actors.codes
+    rows = [
+        [
+            lists.tie(scene, codes[tie.source], codes[tie.target], is_new=tie.is_new),
+            narration.chance_in_words(tie.probability),
+        ]
+        for tie in found.unexpected
+    ]
+    if not rows:
+        return html.P("There were no ties.", className="hint")
+    return html.Div([html.H3("Least expected ties"), lists.table(["Tie", "Chance given"], rows, "numbers")])
