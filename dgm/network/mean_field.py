@@ -26,7 +26,7 @@ class _Role:
     The rows of `own` are the beliefs of the actors singled out, and then the average belief of the rest.
     """
 
-    def __init__(self, tracker: Tracker, level: Array, degrees: Ints, busiest: Ints) -> None:
+    def __init__(self, tracker: Tracker, before: Array, level: Array, degrees: Ints, busiest: Ints) -> None:
         singled_out, rest = busiest[:SINGLED_OUT], busiest[SINGLED_OUT:]
         rest = rest[degrees[rest].argsort(kind="stable")]
         counts = np.bincount(degrees[rest])
@@ -44,30 +44,32 @@ class _Role:
         self._degrees = np.concatenate([degrees[singled_out], distinct])[:, None].astype(float)
         self._own_row = np.minimum(np.arange(len(self._degrees)), len(singled_out))
         self.sizes = np.append(np.ones(len(singled_out)), len(rest))
-        self._weigh(np.ones((len(self._degrees), level.shape[1]), level.dtype))
+
+        # The search starts from a forecast without leaps. With them the mean odds are several times too high
+        # until the data have ruled them out, and every level would creep upward to make up for a low γ.
+        is_rest = np.ones(len(degrees), before.dtype)
+        is_rest[singled_out] = 0
+        self._hold(tracker.forecast(np.vstack([before[singled_out], is_rest @ before]), leaps=False))
 
     def update(self, other: "_Role", normaliser: Floats) -> None:
         curves = (other.pooled - other.own) @ normaliser
         log_likelihood = self._degrees * self._points - curves.take(self._own_row, axis=0)
         log_likelihood -= log_likelihood.max(axis=1, keepdims=True)
-        self._weigh(np.exp(np.maximum(log_likelihood, math.log(FLOOR)), dtype=np.float32))
+        self.likelihood = np.exp(np.maximum(log_likelihood, math.log(FLOOR)), dtype=np.float32)
+        own_rows = self.likelihood[: len(self._of_singled_out)]
+        shared_rows = self.likelihood[len(own_rows) :]
 
-    def _weigh(self, likelihood: Array) -> None:
-        self.likelihood = likelihood
-        own_rows, shared_rows = (
-            likelihood[: len(self._of_singled_out)],
-            likelihood[len(self._of_singled_out) :],
-        )
         # The sum of (b·E) ∘ L / (b·E·L) over one degree's beliefs b about x needs E only once.
-        summed = np.empty_like(shared_rows)
-        for total, beliefs, weights in zip(
-            summed, self._by_degree, shared_rows @ self._emission.T, strict=True
-        ):
-            total[:] = (1 / beliefs.dot(weights)).dot(beliefs)
+        summed = shared_rows @ self._emission.T
+        for row, beliefs in zip(summed, self._by_degree, strict=True):
+            row[:] = (1 / beliefs.dot(row)).dot(beliefs)
         rest = (summed @ self._emission * shared_rows).sum(axis=0, keepdims=True)
-        own = np.concatenate([self._of_singled_out * own_rows, rest], dtype=float)
-        own /= np.maximum(own.sum(axis=1, keepdims=True), 1e-300)  # there may be no rest
-        self.own, self.pooled = own, self.sizes.dot(own)
+        self._hold(np.concatenate([self._of_singled_out * own_rows, rest]))
+
+    def _hold(self, own: Array) -> None:
+        self.own = own.astype(float)
+        self.own /= np.maximum(self.own.sum(axis=1, keepdims=True), 1e-300)  # there may be no rest
+        self.pooled = self.sizes.dot(self.own)
 
 
 class Observed(NamedTuple):
@@ -79,6 +81,7 @@ class Observed(NamedTuple):
 def observe(
     tracker: Tracker,
     levels: PairsOfLevels,
+    before: Array,
     predicted: Array,
     degrees: Ints,
     busiest: Ints,
@@ -87,12 +90,12 @@ def observe(
 ) -> Observed:
     """Updates the senders' beliefs, the receivers' and γ in turn, `rounds` times over.
 
-    `predicted` (roles, actors, cells) is about x, and `degrees` is (roles, actors). `busiest` orders the
-    actors, at least as far as `SINGLED_OUT`, and `guess` is where the search for γ begins.
+    `before` and `predicted` (roles, actors, cells) are about x, in the last period and in this. `degrees` is
+    (roles, actors), `busiest` puts the actors in order, and `guess` is where the search for γ begins.
     """
     actors, points = degrees.shape[1], tracker.grid.points
     ties = reachable(float(degrees[0].sum()), actors)
-    roles = [_Role(tracker, level, seen, busiest) for level, seen in zip(predicted, degrees, strict=True)]
+    roles = [_Role(tracker, before[at], predicted[at], degrees[at], busiest) for at in range(len(degrees))]
     senders, receivers = roles[0], roles[-1]
 
     def matched(guess: float) -> Density:

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 
 def matrices(x, pace):
-    """K and E, the cells' widths, and the first belief."""
+    """K and E, their product without leaps, the cells' widths, and the first belief."""
     gaps = np.diff(x)
     widths = (np.r_[gaps[0], gaps] + np.r_[gaps, gaps[-1]]) / 2
     Q = (np.diag(0.5 / gaps, 1) + np.diag(0.5 / gaps, -1)) / widths[:, None]
@@ -17,7 +17,7 @@ def matrices(x, pace):
     K = (1 - pace.shifts) * expm(pace.drift**2 * Q) + pace.shifts * leap
     E = (1 - pace.bursts) * noise + pace.bursts * noise @ leap
     edges = np.r_[x[0] - gaps[0] / 2, x[:-1] + gaps / 2, x[-1] + gaps[-1] / 2]
-    return K, E, widths, normalised(np.diff(norm.cdf(edges, scale=2)))
+    return K, E, expm(pace.drift**2 * Q) @ noise, widths, normalised(np.diff(norm.cdf(edges, scale=2)))
 
 
 def normalised(beliefs):
@@ -28,7 +28,7 @@ def obvious_adaptive(graphs, x, pace, uncovered=(), directed=True):
     """One dict for each period. The first graph must have a tie."""
     g, roles = len(graphs[0]), 2 if directed else 1
     others, sums = ~np.eye(g, dtype=bool), np.add.outer(x, x)
-    K, E, widths, start = matrices(x, pace)
+    K, E, calmly, widths, start = matrices(x, pace)
 
     def chances(z, gamma):
         return z[0] @ expit(sums + gamma) @ z[-1].T * others
@@ -39,14 +39,15 @@ def obvious_adaptive(graphs, x, pace, uncovered=(), directed=True):
 
     steps, usual = [], graphs[0].sum()
     for t, y in enumerate(graphs):
-        level = steps[-1]["filtered"] @ K if t else np.tile(start, (roles, g, 1))
+        before = steps[-1]["filtered"] if t else np.tile(start, (roles, g, 1))
+        level = before @ K if t else before
         if t in uncovered and usual > 10:
             steps.append({"gap": True, "filtered": level, "weights": np.ones_like(level)})
             continue
         y = y & (t not in uncovered)
         forecast, degrees = level @ E, (y.sum(axis=1), y.sum(axis=0))
         p = chances(forecast, matching(forecast, usual))
-        z, L = forecast.copy(), np.ones_like(forecast)
+        z, L = before @ calmly, np.ones_like(forecast)
         gamma = matching(z, y.sum())
         for _ in range(3 if t else 10):
             for role in range(roles):

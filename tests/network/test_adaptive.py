@@ -9,6 +9,7 @@ import dgm
 from benchmarks.evidence import CONDITIONS, coverage
 from dgm.analysis.estimates import estimate, forecast_probability
 from dgm.events.simulated import simulate
+from dgm.graphs import to_graphs
 from dgm.models import tracker
 from dgm.network import adaptive, tie_forecast
 from dgm.network.levels import levels_up_to
@@ -140,6 +141,15 @@ def test_the_grid_is_raised_when_a_belief_reaches_its_top(monkeypatch):
     usual = fit(events).by_period["effect"]
     monkeypatch.setattr(adaptive, "TOPS", (2, 12))
     assert_allclose(fit(events).by_period["effect"], usual, atol=1e-3)
+
+
+def test_levels_do_not_creep_up_the_grid_of_a_large_steady_network():
+    degrees = to_graphs(simulate(5000, 40, ties=5, breaks=()).rows.to_events(), "month").degrees()
+    run, means = adaptive.Run(degrees.shape[1:], tracker.Pace(), 12), []
+    for seen in degrees:
+        run.step(seen, True)
+        means.append((run.beliefs @ POINTS).mean())
+    assert abs(means[-1] - means[9]) < 0.4
 
 
 def test_hindsight_is_the_same_in_blocks(monkeypatch):
