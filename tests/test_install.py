@@ -8,9 +8,10 @@ import tomllib
 import urllib.request
 import zipfile
 
+import pytest
 from packaging.requirements import Requirement
 
-from tests.support import ROOT, serving
+from tests.support import ROOT, Visitor, serving
 
 
 def test_a_wheel_serves_the_page_from_any_folder(tmp_path):
@@ -40,9 +41,21 @@ def test_app_py_serves_on_loopback_with_a_health_check():
         assert urllib.request.urlopen(server.url + "health").headers["Server"] == "waitress"
 
 
-def test_the_pinned_set_satisfies_pyproject():
-    pins = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
-    for text in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
+@pytest.mark.parametrize(
+    ("file", "has_redis"),
+    [("requirements.txt", False), ("requirements-redis.txt", True), ("requirements-dev.txt", True)],
+)
+def test_the_pinned_sets_satisfy_pyproject(file, has_redis):
+    pins = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / file).read_text(), re.MULTILINE)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for text in project["dependencies"] + (project["optional-dependencies"]["redis"] if has_redis else []):
         wanted = Requirement(text)
         versions = [version for name, version in pins if name == wanted.name]
         assert versions and all(version in wanted.specifier for version in versions), text
+    assert ("celery" in dict(pins)) == has_redis
+
+
+def test_the_server_runs_without_the_redis_extra():
+    without = "import sys; sys.modules.update(celery=None, redis=None); from dgm.cli import main; main()"
+    with serving("simulated", command=(sys.executable, "-c", without, "serve")) as server:
+        assert Visitor(server.url).page("")["figure"]

@@ -35,7 +35,7 @@ def serve(
     """Serve the dashboard. It opens with the settings given here."""
     from dgm.web import startup
 
-    startup.begin()  # before the slow imports
+    startup.begin(sources)  # before the slow imports
     from dgm.web import server
     from dgm.web.access import Access
     from dgm.web.app import create_app

@@ -74,16 +74,21 @@ class Jobs:
         if self._workers:
             self._workers.cancel(key)
 
-    def warm_up(self) -> None:
-        """Start a helper ahead of need: its imports take longer than most fits."""
-        if self._workers:
+    def warm_up(self, lane: Literal["reading", "medium"] = "medium") -> None:
+        """Start a helper ahead of need: its imports take longer than most fits and most files."""
+        if self._workers and lane == "medium":
             return
         with self._lock:
-            self._open("medium")
-        idle = self._idle["medium"]
-        if helper := idle.get():
+            self._open(lane)
+        try:
+            helper = self._idle[lane].get_nowait()
+        except queue.Empty:  # all are at work
+            return
+        try:
+            assert helper is not None
             helper.start()
-        idle.put(helper)
+        finally:
+            self._idle[lane].put(helper)
 
     def _enqueue(self, task: Task[Any], lane: Lane) -> threading.Event:
         with self._lock:

@@ -76,6 +76,7 @@ def register(server: Flask, backend: Backend, access: Access) -> None:
         """Asked first, so that a refusal comes before the bytes are sent."""
         _check_allowed(access)
         store.check_room(request.args.get("bytes", 0, type=int))
+        backend.jobs.warm_up("reading")
         return jsonify()
 
     @uploads.post("/uploads")
