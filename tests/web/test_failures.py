@@ -253,6 +253,8 @@ def test_twenty_requests_to_two_servers_compute_a_fit_once_on_a_worker(cluster, 
     with ThreadPoolExecutor(20) as pool:
         list(pool.map(lambda server: assert_right(Visitor(server.url)), cluster.servers * 10))
     assert list(map(parent_of, fit.begun)) == [worker.pid]
+    worker.terminate()
+    assert worker.wait(30) == 0 and has_ended(fit.wait())
 
 
 def test_a_workers_fit_is_cancelled_and_a_killed_worker_is_made_up_for(cluster, gate, assert_right):

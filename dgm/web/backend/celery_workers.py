@@ -65,9 +65,9 @@ class CeleryWorkers:
         """Work on these lanes until stopped."""
         store = limits.open_store()
         idle: queue.LifoQueue[Helper] = queue.LifoQueue()
-        for _ in range(concurrency):
-            idle.put(helper := Helper(FITTING_CODE))
-        helper.start()
+        helpers = [Helper(FITTING_CODE) for _ in range(concurrency)]
+        for helper in helpers:
+            idle.put(helper)
 
         def work(key: str) -> None:
             helper = idle.get()
@@ -87,7 +87,12 @@ class CeleryWorkers:
         queues = ",".join(f"dgm-{lane}" for lane in lanes)
         options = f"--pool threads --concurrency {concurrency} --queues {queues} --loglevel INFO"
         alone = "--without-gossip --without-mingle --without-heartbeat"
-        self._celery.worker_main(f"worker {options} {alone}".split())
+        try:
+            helpers[-1].start()  # the first to be taken
+            self._celery.worker_main(f"worker {options} {alone}".split())
+        finally:  # or the interpreter would wait for them for ever
+            for helper in helpers:
+                helper.stop()
 
     def _send(self, key: str, lane: str) -> None:
         with self._celery.connection_for_write(transport_options={"max_retries": 0, **_TIMEOUTS}) as broker:
