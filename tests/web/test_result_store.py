@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from dgm.analysis.estimates import CELL
 from dgm.web.backend import result_files, result_store
 from dgm.web.backend.result_store import ResultStore
 
 ROWS = np.arange(600.0).reshape(100, 6)
+CELL = np.dtype([("effect", "f8", 2), ("seen", "?")], align=True)
 
 
 @pytest.fixture(autouse=True)
