@@ -37,7 +37,7 @@ def chosen_changes(
     those of actors alone. Each word or comma-separated phrase of `text` must match one of `actors`, a date,
     a class or a kind of change.
     """
-    rows: Array = changes.rows[:]
+    rows: Array = changes.rows
     start, stop, _ = window.indices(changes.timeline.count)
     keep = (start <= rows["period"]) & (rows["period"] < stop)
     if len(involving):

@@ -50,7 +50,7 @@ class Changes:
     @property
     def turned(self) -> Ints:
         """(periods,): how many actors turned."""
-        return self.rose[:] + self.fell[:]
+        return self.rose + self.fell
 
     def is_news(self, rows: Array) -> Bools:
         """Which of `rows` are turning points, or counts too large or rare to be chance in so many series."""

@@ -42,7 +42,7 @@ class NetworkMap:
         Undirected ones come both ways.
         """
         if period is None:
-            return TieCounts(*(column[:] for column in self.all_ties))
+            return self.all_ties
         return _busiest_first(self.cells[slice(*self.bounds[period : period + 2])])
 
 

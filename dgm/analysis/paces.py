@@ -48,9 +48,9 @@ class Family(_Shape, Enum):
     def units(self, history: History) -> tuple[Ints, Ints]:
         """All actors (units,) or all busy pairs (units, 2), and the events of each in this family."""
         if not self.of_pairs:
-            return np.arange(history.actors), np.sum([role.totals[:] for role in history.roles], axis=0)
+            return np.arange(history.actors), np.sum([role.totals for role in history.roles], axis=0)
         wanted = [own for own in Stance if own in self.stances or None in self.stances]
-        return history.busy_pairs[:], history.busy_events[:][:, wanted].sum(axis=1)
+        return history.busy_pairs, history.busy_events[:, wanted].sum(axis=1)
 
     def counts(self, history: History, units: Ints) -> Floats:
         """(periods, series): unit by unit, and within a unit stance by stance and role by role."""
