@@ -58,4 +58,4 @@ def test_the_pinned_sets_satisfy_pyproject(file, has_redis):
 def test_the_server_runs_without_the_redis_extra():
     without = "import sys; sys.modules.update(celery=None, redis=None); from dgm.cli import main; main()"
     with serving("simulated", command=(sys.executable, "-c", without, "serve")) as server:
-        assert Visitor(server.url).page("")["figure"]
+        assert Visitor(server.url).page("")["shown"]["exact"]
