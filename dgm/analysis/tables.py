@@ -52,7 +52,8 @@ def everything(estimates: Estimates, actors: Sequence[int] | None, window: slice
         for name, z in (("times_average", 0), ("low", -Z95), ("high", Z95))
     }
     names = pl.col("actor").replace_strict(known.codes, known.names, return_dtype=pl.String)
-    return table.with_columns(name=names, **ratios)
+    misfit = np.repeat(estimates.totals["misfit"][window], len(known) if actors is None else len(actors))
+    return table.with_columns(name=names, **ratios, misfit=misfit)
 
 
 def density(estimates: Estimates, window: slice) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import jinja2
@@ -103,6 +104,7 @@ def offline_html(charts: Sequence[Chart], theme: str = "light") -> str:
         # No name can then close the script element.
         payload=to_json(payload).decode().replace("<", "\\u003c"),
         plotly=get_plotlyjs(),
+        script=(files("dgm.figures") / "offline.js").read_text("utf-8"),
     )
 
 

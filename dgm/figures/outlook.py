@@ -28,7 +28,7 @@ def outlook_figure(ties: pl.DataFrame, directed: bool, links: Sequence[str], can
         "width": 0.58,
         "marker": {"color": translucent(colour, 0.75)},
         "hovertext": [as_text(f" {arrow} ".join(pair)) for pair in names],
-        "customdata": usual.round(1),
+        "customdata": usual.round(4),
         "hovertemplate": "%{hovertext}<br>"
         "chance <b>%{x:.2~r}&#37;</b> · usual %{customdata:.0f}&#37;<extra></extra>",
     }

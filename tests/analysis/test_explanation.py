@@ -1,13 +1,12 @@
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import dgm
-from dgm.analysis import overview
+from dgm.analysis import event_filter, narration, overview, tables
 from dgm.analysis.estimates import estimate
-from dgm.analysis.explanation import explain, matching_events
+from dgm.analysis.explanation import explain
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import network_map
 from dgm.analysis.partners import main_partners
@@ -24,34 +23,68 @@ def explained(events, period):
     return explain(estimates, EventLog.of(events), History.of(events, Settings()), period)
 
 
+def words(events, period, **settings):
+    estimates = estimate(events, Settings(**settings))
+    history, period = History.of(events, estimates.settings), estimates.timeline.locate(period)
+    found = explain(estimates, EventLog.of(events), history, period)
+    return "".join(phrase.text for phrase in narration.summary(estimates, found))
+
+
 def test_unexpected_ties_have_the_predicted_probabilities():
-    a = obvious_filter(GRAPHS)[4]["a"]
-    probability, new = expit(a[:12, None] + a[12:24] + a[24]), GRAPHS[4] & ~GRAPHS[:4].any(axis=0)
-    found = explained(events_of(GRAPHS), "1970-05")
+    graphs = GRAPHS.copy()
+    graphs[:4, 0], graphs[4, 0, 1:] = False, True  # so that someone stands out
+    a = obvious_filter(graphs)[4]["a"]
+    probability, new = expit(a[:12, None] + a[12:24] + a[24]), graphs[4] & ~graphs[:4].any(axis=0)
+    found = explained(events_of(graphs), "1970-05")
     assert_allclose(
-        [tie.probability for tie in found.unexpected], np.sort(probability[GRAPHS[4]])[:7], rtol=1e-5
+        [tie.probability for tie in found.unexpected], np.sort(probability[graphs[4]])[:7], rtol=1e-5
     )
     assert all(tie.is_new == new[tie.source, tie.target] for tie in found.unexpected)
-    assert found.new_ties == new.sum()
+    assert (found.new_ties, found.usual_ties) == (new.sum(), np.median(graphs[:4].sum(axis=(1, 2))))
+
+
+@pytest.mark.parametrize("method", ["filter", "adaptive"])
+def test_in_steady_data_nothing_stands_out_and_nobody_is_named(method):
+    events = dgm.load("simulated", until="2012")
+    said = [words(events, f"2012-{month:02}", method=method) for month in range(1, 13)]
+    quiet = [text for text in said if text.startswith("Nothing stood out.")]
+    assert len(quiet) >= 10
+    assert not any(name in text for text in quiet for name in events.actors.names)
+
+
+def test_a_break_a_shock_and_a_last_shock_are_told_apart(casia):
+    assert "next period confirmed the change. So the filter reinitialised: it forgot" in words(
+        casia, "1992-01"
+    )
+    assert "a shock. It did not last" in words(casia, "1998-08")
+    assert "a shock. It is too early to tell" in words(dgm.load("casia", until="1998-08"), "1998-08")
 
 
 def test_one_day_caused_the_marker_of_september_1993(casia):
     day = explained(casia, "1993-09").decisive_day
     assert (str(day.date), len(day.actors)) == ("1993-09-06", 5)
     without = dgm.fit(casia.cut(np.flatnonzero(casia.time != day.date))).periods.set_index("period")
-    assert not without.loc["1993-09-01", "reinitialised"]
+    assert not without.loc["1993-09-01", ["reinitialised", "shock"]].any()
 
 
-def test_filtering_events_agrees_with_pandas(casia):
-    shuffled = casia.cut(np.random.default_rng(0).permutation(len(casia)))
-    estimates, frame = estimate(casia, Settings()), pd.DataFrame({"time": casia.time, "kind": casia.kind})
-    sudan, force = casia.actors.find("SUD"), 21
-    wanted = (frame["time"].dt.strftime("%Y-%m") == "1998-08") & (frame["kind"] == force)
-    wanted &= (casia.source == sudan) | (casia.target == sudan)
-    _, rows = matching_events(
-        EventLog.of(shuffled), estimates, estimates.timeline.locate("1998-08"), "sudan, Force"
-    )
-    assert len(rows) == wanted.sum() > 0
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("sudan, Force", "(source == 'SUD' or target == 'SUD') and type == 'force'"),
+        ("UN", "source == 'UNO' or target == 'UNO'"),
+        ("U.S.", "source == 'USA' or target == 'USA'"),
+        ("us", "source == 'USA' or target == 'USA'"),
+        ("taji", "source == 'TAJ' or target == 'TAJ'"),
+        ("material conf", "`class` == 'material conflict'"),
+        ("1 August", "day == 1"),
+        ("21 aug 1998", "day == 21"),
+        ("1998-08-21", "day == 21"),
+    ],
+)
+def test_filtering_events_agrees_with_pandas(keds, text, meant):
+    events = dgm.load("casia", since="1998-08", until="1998-08")
+    frame = tables.to_pandas(tables.events(events)).assign(day=lambda frame: frame["date"].dt.day)
+    assert len(event_filter.matching(events, text)) == len(frame.query(meant)) > 0
 
 
 def test_main_partners_count_both_directions():
@@ -64,9 +97,14 @@ def test_main_partners_count_both_directions():
 def test_the_overview_agrees_with_the_tables():
     events = events_of(GRAPHS)
     estimates = estimate(events, Settings())
-    table = overview.table(estimates, slice(2, 5), overview.ranking(estimates, slice(2, 5), "surprise"))
+    table = overview.table(
+        estimates, slice(2, 5), overview.ranking(estimates, slice(2, 5), "surprise"), "surprise"
+    )
     expected = (
-        dgm.fit(events).partners.query("'1970-03' <= period < '1970-06'").groupby("actor")["surprise"].sum()
+        dgm.fit(events, method="filter")
+        .partners.query("'1970-03' <= period < '1970-06'")
+        .groupby("actor")["surprise"]
+        .sum()
     )
     assert_allclose(table["surprise"], expected.sort_values(ascending=False))
 

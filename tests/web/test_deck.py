@@ -7,25 +7,39 @@ from hypothesis import strategies as st
 import dgm
 from dgm.web import deck
 from dgm.web.deck import Slide
+from dgm.web.edits import apply_edit
+from dgm.web.page import status
 from dgm.web.resolving import resolve
 from dgm.web.view import View
 
+slides = st.builds(Slide, st.text(max_size=50), st.text(max_size=99), st.text(), st.booleans())
 
-@given(
-    st.lists(st.builds(Slide, st.text(max_size=50), st.text(max_size=99), st.text()), max_size=6).map(tuple)
-)
+
+@given(st.lists(slides, min_size=1, max_size=6).map(tuple))
 def test_a_deck_survives_its_link(slides):
     view, notices = View.parse(View(deck=deck.encode(slides)).query())
     assert (deck.decode(view.deck), notices) == (slides, [])
 
 
-def test_limits_are_said(app):
-    full = deck.encode((Slide("", "", "?"),) * deck.MAX_SLIDES)
-    command = {"do": "put", "title": "one more", "caption": "", "query": "?"}
-    assert "60 slides" in app.test_client().post("/deck", json=command | {"deck": full}).json["error"]
-    assert (
-        "120 characters" in app.test_client().post("/deck", json=command | {"title": "x" * 121}).json["error"]
-    )
+def test_limits_are_said(backend):
+    full = View(deck=deck.encode((Slide("", "", "?"),) * deck.MAX_SLIDES)).query()
+    add = {"do": "addSlide", "title": "one more", "caption": ""}
+    assert "60 slides" in apply_edit(full, add, backend).message
+    assert "120 characters" in apply_edit("", add | {"title": "x" * 121}, backend).message
+
+
+def test_a_slide_whose_data_are_gone_does_not_block_the_download(app):
+    slides = (Slide("Gone", "", f"?data=u-{'0' * 32}"), Slide("Here", "One\nTwo", "?data=simulated"))
+    page = app.test_client().get("/download/deck.html" + View(deck=deck.encode(slides)).query()).text
+    assert "They may have been deleted" in page
+    assert "<h1>Here</h1>" in page and "<p>One\nTwo</p>" in page
+
+
+def test_a_deck_that_was_cut_off_says_so_and_is_not_presented(backend):
+    link = View(deck=deck.encode((Slide("A title", "", "?data=simulated"),)), slide=1).query()[:-9]
+    scene = resolve(link, backend)
+    assert ["cut short" in notice for notice in scene.notices] == [True]
+    assert status.modes(View.parse(link)[0]) == []
 
 
 def test_every_slide_of_the_story_resolves(backend, keds):
@@ -47,7 +61,10 @@ def test_the_storys_captions_claim_what_the_data_show(casia):
     }
     sending = np.exp(pakistan["filter"]["sender"])
     assert round(sending.median()) == 6
-    assert sending["1993-09-01"] < 2 and sending["1994-08-01"] > 6
+    marked = {
+        kind: fit.periods.query(kind)["period"].astype(str).tolist() for kind in ("shock", "reinitialised")
+    }
+    assert marked == {"shock": ["1993-09-01", "1998-08-01"], "reinitialised": ["1992-01-01"]}
     width = {method: paths["sender_sd"].median() for method, paths in pakistan.items()}
     assert width["filter"] < 0.6 * min(width["smoothing"], width["snapshots"])
 

@@ -24,7 +24,7 @@ def test_the_documented_link_is_its_own_shortest_form(backend, keds):
 
 @given(colours=st.permutations(list(COLOURS)), count=st.integers(1, 12))
 def test_any_colouring_survives_the_url(backend, colours, count):
-    codes = tuple(resolve("", backend).estimates.actors.codes[:count])
+    codes = tuple(resolve("", backend).events.actors.codes[:count])
     link = resolve(
         View(actors=codes, colours=tuple(zip(codes, colours, strict=False))).query(), backend
     ).view.query()
@@ -48,7 +48,7 @@ def test_any_colouring_survives_the_url(backend, colours, count):
         ("view=pie", "pie"),
         ("page=0", "page=0"),
         ("deck=1.cut-short", "damaged"),
-        ("deck=2.abc", "newer"),
+        ("deck=3.abc", "newer"),
         ("slide=3", "slide 3"),
         ("acter=PAK", "acter"),
         ("data=../pyproject.toml", "../pyproject.toml"),
