@@ -57,7 +57,7 @@ def test_a_short_war_rises_to_its_height_and_not_to_the_calm_after_it():
 
 
 def test_the_return_from_a_spike_is_no_dip(monkeypatch):
-    counts, pace = [10] * 20 + [60, 60, 8] + [10] * 6, Pace(0.02, 0.35, 0.003, 0.1)
+    counts, pace = [10] * 20 + [60, 120, 8] + [10] * 6, Pace(0.19, 0.35, 0.03, 0.03)
     assert changes(counts, pace) == [(20, "spike")]
     monkeypatch.setattr(turning_points, "_without_returns", lambda unusual, _: unusual)
     assert (22, "dip") in changes(counts, pace)
