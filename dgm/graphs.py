@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dgm.arrays import Array, Bools, Ints
+from dgm.arrays import Array, Bools, Ints, ranges
 from dgm.errors import LimitError
 from dgm.events import kinds
 from dgm.events.periods import MAX_ACTOR_PERIODS, MAX_PERIODS
 from dgm.events.table import Events
 from dgm.timeline import Timeline
+
+_TIES_AT_ONCE = 200_000  # a sort of so many stays in the processor's cache
+_SENDERS_AT_ONCE = 1000  # with more, a key might not fit in 64 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,23 @@ class Graphs:
         for period in range(self.timeline.count):
             degrees[period] = [np.bincount(side, minlength=self.actors) for side in self.ties(period)]
         return degrees
+
+    def first_appearances(self) -> Bools:
+        """For each tie, whether no earlier period had it."""
+        width = int(np.clip(self.actors * _TIES_AT_ONCE // max(len(self.source), 1), 1, _SENDERS_AT_ONCE))
+        firsts = np.arange(0, self.actors + width, width, dtype=self.source.dtype)
+        cuts = np.array([np.searchsorted(self.ties(at)[0], firsts) for at in range(self.timeline.count)])
+        cuts += self.bounds[:-1, None]
+        is_first = np.zeros(len(self.source), dtype=bool)
+        for block, first in enumerate(firsts[:-1]):
+            _, ties = ranges(cuts[:, block], cuts[:, block + 1])  # these senders', in order of period
+            if count := len(ties):
+                keys = pack(
+                    self.source[ties] - first, (self.target[ties], self.actors), (np.arange(count), count)
+                )
+                pairs = keys // count
+                is_first[ties[(keys - pairs * count)[begins_run(pairs)]]] = True
+        return is_first
 
 
 def to_graphs(events: Events, period: str, types: Sequence[str] = ()) -> Graphs:

@@ -38,6 +38,7 @@ class Estimates:
     measures: dict[str, Array]  # (periods, actors), for ranking everyone without reading the rest
     highest: float  # of all effects
     chances: Array  # for each of the ties in `graphs`; see `forecast_probability`
+    is_new: Array  # for each of them, whether no earlier period had it
     pace: Pace | None  # as the adaptive method learnt it
 
     @property
@@ -115,6 +116,7 @@ def estimate(events: Events, settings: Settings, progress: Progress = no_progres
         measures,
         highest,
         record.chances,
+        graphs.first_appearances(),
         pace,
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from dgm.analysis.estimates import Estimates, forecast_probability
-from dgm.analysis.history import EventLog, History
+from dgm.analysis.history import EventLog
 from dgm.arrays import Array, Ints
 from dgm.events.table import Events
 from dgm.graphs import tie_events
@@ -55,13 +55,14 @@ def notable_surprise(actors: int) -> float:
     return max(LEAST_NOTABLE, 2 * math.log(20 * actors))
 
 
-def explain(estimates: Estimates, log: EventLog, history: History, period: int) -> Explanation:
+def explain(estimates: Estimates, log: EventLog, period: int) -> Explanation:
     total, cells, actors = estimates.totals[period], estimates.by_period[period], len(estimates.actors)
     ways = 1 if estimates.origin.directed else 2
     found = Explanation(period, total, int(total["edges"]) // ways)
     if np.isnan(total["predicted_edges"]):
         return found
-    new = _pairs(*history.first_ties.ties(period), actors)
+    is_new = estimates.is_new[slice(*estimates.graphs.bounds[period : period + 2])]
+    new = _pairs(*estimates.graphs.ties(period), actors)[is_new]
     found = found._replace(
         usual_ties=_usual_edges(estimates.totals[:period]) / ways, new_ties=len(new) // ways
     )

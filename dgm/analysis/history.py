@@ -12,7 +12,7 @@ from dgm.analysis.stances import Stance, stances_of, subject
 from dgm.analysis.tie_index import TieIndex, Ties
 from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.events.table import Events
-from dgm.graphs import Graphs, check_size, pack_weighted, tally, tie_events
+from dgm.graphs import check_size, pack_weighted, tally, tie_events
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
@@ -80,7 +80,6 @@ class History:
     directed: bool
     sent: TieIndex
     received: TieIndex  # for undirected data the same, as each event is listed under both its actors
-    first_ties: Graphs  # each tie, in the period when it first appears
     busy_pairs: Ints  # (pairs, 2): those with at least BUSY_EVENTS, the lower position first
     busy_events: Ints  # (pairs, 3): theirs of each `Stance`, both ways together
     exposure_ahead: Floats  # (periods + 1,): `exposure`, and that of the period to come
@@ -103,21 +102,15 @@ class History:
                 subjects[own] = subject(events.kinds, settings.types, own)
         moment, shape = rows.time * len(Stance) + stance, (actors, timeline.count)
 
-        firsts, candidates = [], []
+        candidates = []
 
         def note(ties: Ties, done: float) -> None:
-            firsts.append((ties.first_period * actors + ties.actor) * actors + ties.partner)
             # A busy pair has at least half of its events one way.
             ends = [end[2 * ties.events >= BUSY_EVENTS] for end in (ties.actor, ties.partner)]
             candidates.append(np.minimum(*ends) * actors + np.maximum(*ends))
-            progress(0.2 + 0.3 * done)
+            progress(0.3 + 0.2 * done)
 
         sent = received = TieIndex.of(rows.source, rows.target, moment, rows.weight, shape, note)
-        keys = np.concatenate(firsts)
-        firsts.clear()
-        keys.sort()
-        first_ties = Graphs.from_keys(keys, timeline, actors, np.ones(timeline.count, dtype=bool))
-        del keys
         if directed:
             received = TieIndex.of(
                 rows.target,
@@ -136,7 +129,6 @@ class History:
             directed,
             sent,
             received,
-            first_ties,
             pairs[busy],
             totals[busy],
             exposure,
@@ -146,7 +138,7 @@ class History:
 
     @property
     def actors(self) -> int:
-        return self.first_ties.actors
+        return len(self.sent.totals)
 
     @property
     def exposure(self) -> Floats:

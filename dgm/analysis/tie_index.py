@@ -29,7 +29,6 @@ class Ties(NamedTuple):
 
     actor: Ints
     partner: Ints
-    first_period: Ints
     events: Ints
 
 
@@ -107,7 +106,7 @@ def _block(cells: Ints, events: Ints, own: range, shape: tuple[int, int]) -> tup
     actor, keys = _split(cells, span)
     pair, period = _split(cells // len(Stance), periods)
     starts = np.flatnonzero(begins_run(pair))
-    ties = Ties(*_split(pair[starts], actors), period[starts], np.add.reduceat(events, starts))
+    ties = Ties(*_split(pair[starts], actors), np.add.reduceat(events, starts))
     bounds = np.searchsorted(actor, np.arange(own.start, own.stop + 1))
     by_period = np.bincount((actor - own.start) * periods + period, events, len(own) * periods)
     by_period = by_period.astype(np.int64).reshape(len(own), periods)

@@ -20,13 +20,13 @@ GRAPHS = random_graphs(7, 12, 6, density=-2.5)
 def explained(events, period):
     estimates = estimate(events, Settings())
     period = estimates.timeline.locate(period)
-    return explain(estimates, EventLog.of(events), History.of(events, Settings()), period)
+    return explain(estimates, EventLog.of(events), period)
 
 
 def words(events, period, **settings):
     estimates = estimate(events, Settings(**settings))
-    history, period = History.of(events, estimates.settings), estimates.timeline.locate(period)
-    found = explain(estimates, EventLog.of(events), history, period)
+    period = estimates.timeline.locate(period)
+    found = explain(estimates, EventLog.of(events), period)
     return "".join(phrase.text for phrase in narration.summary(estimates, found))
 
 

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dgm
+from dgm import graphs
 from dgm.analysis import tie_index
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import network_map
@@ -60,7 +61,7 @@ def test_a_weight_counts_as_that_many_rows(case):
         assert_array_equal(getattr(history.received, name), getattr(other.received, name))
 
 
-def test_each_period_has_its_ties_and_its_new_ones(case):
+def test_each_period_has_its_ties(case):
     events, history, counts, types = case
     places, log, tied = network_map(events, Settings(types=types)), EventLog.of(events), counts.any(axis=-1)
     for period in [*range(PERIODS), None]:
@@ -72,12 +73,17 @@ def test_each_period_has_its_ties_and_its_new_ones(case):
             ties = log.ties(history.timeline, period, types)
             assert_array_equal([ties.source, ties.target], np.nonzero(tied[period]))
             assert_array_equal(ties.by_stance, own[tied[period]])
-            assert_array_equal(
-                history.first_ties.ties(period), np.nonzero(tied[period] & ~tied[:period].any(0))
-            )
     assert_array_equal(places.periods_tied, tied.sum(axis=0)[np.ix_(places.members, places.members)])
     static = dgm.fit_static(tied.any(axis=0))[0]
     assert_allclose(places.effects, static[["sender", "receiver"]].to_numpy()[places.members], atol=1e-6)
+
+
+def test_ties_are_new_once(case, monkeypatch):
+    monkeypatch.setattr(graphs, "_TIES_AT_ONCE", 50)
+    events, _, counts, types = case
+    tied = counts.any(axis=-1)
+    is_first = graphs.to_graphs(events, "month", types).first_appearances()
+    assert_array_equal(is_first, (tied.cumsum(axis=0) == 1)[tied])
 
 
 def test_partners_come_a_page_at_a_time(case):

@@ -54,8 +54,7 @@ def as_caption(scene: Scene) -> str:
 def _explained(scene: Scene) -> tuple[Estimates, Explanation]:
     method = explaining_method(scene.settings.method)
     estimates = scene.estimates if method == scene.settings.method else scene.estimates_by(method)
-    history = scene.backend.history(scene.source, scene.settings)
-    return estimates, explain(estimates, scene.log, history, shown_period(scene))
+    return estimates, explain(estimates, scene.log, shown_period(scene))
 
 
 def _events(scene: Scene) -> Events:
