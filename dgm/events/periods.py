@@ -40,7 +40,7 @@ def resolution(time: Array) -> str:
 
 def _resolution_of_days(time: Array, fewest: int) -> str:
     """`fewest` distinct days are needed to show a rhythm, unless each is the first of its month."""
-    days = np.unique(time).astype("datetime64[D]")
+    days = _distinct(time.view(np.int64) // _DAY).view("datetime64[D]")
     months = days.astype("datetime64[M]")
     day_of_month = (days - months).astype(np.int64)
     is_month_end = (days + 1).astype("datetime64[M]") != months
@@ -58,9 +58,15 @@ def _step(numbers: Ints, rows: int) -> int:
     """The gap between neighbours, if all gaps are multiples of one that comes at least twice; otherwise 1."""
     if rows < _FEWEST_ROWS or np.gcd.reduce(numbers[:_GLANCE] - numbers[0]) == 1:
         return 1
-    gaps = np.diff(np.unique(numbers))
+    gaps = np.diff(_distinct(numbers))
     step = int(np.gcd.reduce(gaps))
     return step if np.count_nonzero(gaps == step) >= 2 else 1
+
+
+def _distinct(numbers: Ints) -> Ints:
+    """Several times quicker than np.unique."""
+    ordered = np.sort(numbers)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
 def _unit(count: int, tick: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,34 +37,36 @@ class Names(NamedTuple):
 
 
 def name_actors(
-    texts: Sequence[str], sides: tuple[Ints, Ints], layout: Layout, level: str, coding: str | None
+    texts: list[str], tidied: list[str], counts: Ints, layout: Layout, level: str, coding: str | None
 ) -> Names:
-    """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling.
-
-    `sides` hold each row's source and target, as positions in `texts`.
-    """
-    counts = sum(np.bincount(side, minlength=len(texts)) for side in sides)
-    # In CAMEO, case tells an ethnic group from a country, unless a whole file has been lowered.
-    has_ethnic = layout.coded_actors and (coding, level) == ("cameo", "code") and any(map(str.isupper, texts))
-    spellings: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-    keys = []
+    """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling."""
     known = set(texts)
-    for text, count in zip(texts, np.asarray(counts).tolist(), strict=True):
-        name = tidy(text)
-        if name.endswith(".0") and name[:-2].isdigit() and name[:-2] in known:
-            name = name[:-2]  # ids are saved as 1.0 in a column where one is missing
-        if layout.coded_actors:
-            name = name if has_ethnic and _ETHNIC.fullmatch(name) else name.upper()
-        keys.append(name if layout.coded_actors else name.casefold())
-        if count:
-            spellings[keys[-1]].append((-count, name, text))
-    names = {key: _checked(min(found)[1]) for key, found in spellings.items()}
-    actors = {
-        key: _coded(name, coding, level) if layout.coded_actors else Actor(name, name, codes.aliases_of(name))
-        for key, name in names.items()
-    }
-    joined = {key: sorted(text for *_, text in found) for key, found in spellings.items() if len(found) > 1}
-    merged = dict(sorted((actors[key].code, found) for key, found in joined.items()))
+    # Ids are saved as 1.0 in a column where one is missing.
+    names = [
+        name[:-2] if name.endswith(".0") and name[:-2].isdigit() and name[:-2] in known else name
+        for name in tidied
+    ]
+    if layout.coded_actors:
+        # In CAMEO, case tells an ethnic group from a country, unless a whole file has been lowered.
+        has_ethnic = (coding, level) == ("cameo", "code") and any(map(str.isupper, names))
+        keys = names = [name if has_ethnic and _ETHNIC.fullmatch(name) else name.upper() for name in names]
+    else:
+        keys = list(map(str.casefold, names))
+    commonest: dict[str, int] = {}
+    spellings: dict[str, list[int]] = {}  # where there are several
+    for at in np.flatnonzero(counts).tolist():
+        if (first := commonest.setdefault(keys[at], at)) != at:
+            spellings.setdefault(keys[at], [first]).append(at)
+    for key, found in spellings.items():
+        commonest[key] = min(found, key=lambda at: (-counts[at], names[at]))
+    chosen = {key: _checked(names[at]) for key, at in commonest.items()}
+    if layout.coded_actors:
+        actors = {key: _coded(code, coding, level) for key, code in chosen.items()}
+    else:
+        actors = {key: Actor(name, name, codes.aliases_of(name)) for key, name in chosen.items()}
+    merged = dict(
+        sorted((actors[key].code, sorted(texts[at] for at in found)) for key, found in spellings.items())
+    )
     notes = []
     if merged:
         example = " and ".join(map(repr, next(iter(merged.values()))[:3]))

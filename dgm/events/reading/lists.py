@@ -33,6 +33,7 @@ class Members(NamedTuple):
     """Text number t names the actors `names[flat[starts[t] : starts[t] + sizes[t]]]`."""
 
     names: list[str]
+    tidied: list[str]
     flat: Ints
     starts: Ints
     sizes: Ints
@@ -45,28 +46,35 @@ def find_members(texts: list[str], sent: Ints, received: Ints, layout: Layout, o
     counts = sent + received
     used = {texts[at]: at for at in np.flatnonzero(counts).tolist()}
     lists, doubtful = _lists(used, sent, layout, options)
-    found = {text: lists.get(text, [text]) for text in used}
-    missing, notes = _missing({tidy(name) for names in found.values() for name in names}, layout, options)
+    numbers = {text: at for at, text in enumerate(texts) if text not in lists}
+    names = ["" if text in lists else text for text in texts]
+    for name in dict.fromkeys(name for listed in lists.values() for name in listed if name not in numbers):
+        numbers[name] = len(names)
+        names.append(name)
+    tidied = list(map(tidy, names))
+    in_use = [*used.values(), *(numbers[name] for listed in lists.values() for name in listed)]
+    missing, notes = _missing({tidied[at] for at in in_use}, layout, options)
+    is_named = [name not in missing for name in tidied]
+    if mark := layout.list_separator:  # unsplit, "None; None" is still nobody
+        is_named = [not missing.issuperset(map(str.strip, name.split(mark))) for name in tidied]
 
-    numbers: dict[str, int] = {}
-    flat: list[int] = []
-    sizes = np.zeros(len(texts), dtype=np.int32)
-    for text, names in found.items():
-        if layout.list_separator and missing.issuperset(map(tidy, text.split(layout.list_separator))):
-            continue
-        own = {plain.casefold(): name for name in names if (plain := tidy(name)) not in missing}
-        flat += [numbers.setdefault(name, len(numbers)) for name in own.values()]
-        sizes[used[text]] = len(own)
+    # A plain text stands for itself, and the members of lists come after all those.
+    flat, starts = list(range(len(texts))), np.arange(len(texts))
+    sizes = np.array(is_named[: len(texts)], dtype=np.int32)
+    for text, listed in lists.items():
+        own = {tidied[at].casefold(): at for at in map(numbers.__getitem__, listed) if is_named[at]}
+        starts[used[text]], sizes[used[text]] = len(flat), len(own)
+        flat += own.values()
 
     cells = int(sum(counts[used[text]] for text in lists))
     if lists:
-        text = f"Split {counted(cells, 'cell')} that may list several actors, such as {_example(lists)}"
-        notes.append(Note(f"{text}: each actor has an event", Remedy(("split",), "{} can forbid that")))
+        text = f"Split {counted(cells, 'cell')} with several actors, such as {_example(lists)}"
+        notes.append(Note(f"{text}: each has an event", Remedy(("split",), "{} can be turned off")))
     if doubtful:
         text = f"Cells such as {_example(doubtful)} are one name, as the file does not show them to be lists"
         notes.append(Note(text, Remedy(("split",), "{} splits them")))
     facts: dict[str, object] = {"split_cells": cells, "example": min(lists or doubtful, default=None)}
-    return Members(list(numbers), np.array(flat, dtype=np.int32), sizes.cumsum() - sizes, sizes, notes, facts)
+    return Members(names, tidied, np.array(flat, dtype=np.int32), starts, sizes, notes, facts)
 
 
 def _example(texts: Iterable[str]) -> str:
@@ -100,7 +108,7 @@ def _lists(
     """The texts that are lists, with their names; and others that may be."""
     if options.split is False or not options.follows(Rule.LISTS):
         return {}, []
-    marked = [text for text in used if re.search(r"[;|\n,\])]", text)]
+    marked = list(filter(re.compile(r"[;|\n,\[]|^c\(").search, used))
     lists = {text: _in_brackets(text) for text in marked if _BRACKETS.fullmatch(text.strip())}
     alone = {tidy(text).casefold() for text in used} if marked else set()
     doubtful: list[str] = []
@@ -188,9 +196,8 @@ def _comma_lists(
 
 def one_pair_a_row(members: Members, source: Ints, target: Ints) -> tuple[Ints | slice, Ints, Ints]:
     """The row that each pair comes from, and its source and target as positions in `members.names`."""
-    if members.sizes.max() <= 1:
-        only = np.append(members.flat, 0).astype(np.int32)[members.starts]
-        return slice(None), only.take(source), only.take(target)
+    if len(members.flat) == len(members.sizes):  # no list names anybody
+        return slice(None), source, target
     receivers = members.sizes[target]
     pairs = members.sizes[source].astype(np.int64) * receivers
     check_rows(int(pairs.sum()), "the table, with its lists split,")

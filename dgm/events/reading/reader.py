@@ -56,7 +56,10 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
     weight = None if weighing.weight is None else weighing.weight[kept][row]
 
     types = labels.name_types(collector.kinds.texts().to_list(), table, columns, options)
-    named = labels.name_actors(members.names, (source, target), table.layout, columns.level, types.coding)
+    uses = np.bincount(source, minlength=len(members.names)) + np.bincount(
+        target, minlength=len(members.names)
+    )
+    named = labels.name_actors(members.names, members.tidied, uses, table.layout, columns.level, types.coding)
     about_columns = [note for part in parts if part.columns for note in part.columns.notes]
     notes = [*passed_over_notes(every_part), *account.notes, *about_columns, *notes]
     notes += [
