@@ -13,7 +13,7 @@ import polars as pl
 from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import MAX_LINE, NoTableError
-from dgm.events.reading.sheets import HEAD_ROWS, Row, Sheet, batches, check_rows, texts_of
+from dgm.events.reading.sheets import HEAD_ROWS, Row, Sheet, check_rows, texts_of
 
 _NOT_EVENTS = ("nodes", "vertices", "fields", "columns", "errors", "filters", "warnings")
 _NOT_A_NUMBER = r'(":\s*)(?:NaN|-?Infinity)(\s*[,}])'  # Python writes these, though JSON has none
@@ -65,7 +65,7 @@ def _lines(file: File, form: str, names: list[str] | None = None) -> Sheet:
         )
     names = names or list(dict.fromkeys(key for _, record in records for key in record))
 
-    def read(columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
+    def read(columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
         # Field by field, so that one broken line is a skipped row and not the end of the file.
         text = pl.col("text").str.replace_all(_NOT_A_NUMBER, "${1}null${2}")
         fields = [
@@ -73,7 +73,7 @@ def _lines(file: File, form: str, names: list[str] | None = None) -> Sheet:
             for at in columns
         ]
         lines = pl.scan_lines(file.path, name="text", row_index_name="line", row_index_offset=1, glob=False)
-        return batches(lines.select("line", *fields, filled=text.str.strip_chars() != ""))
+        yield lines.select("line", *fields, filled=text.str.strip_chars() != "")
 
     head = [
         Row(0, names),

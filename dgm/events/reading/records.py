@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from dgm.arrays import Ints
 from dgm.events.reading.layouts import MISSING_WORDS
-from dgm.events.reading.options import MAX_LINE
-from dgm.events.reading.sheets import HEAD_ROWS, Row, batches, texts_of
+from dgm.events.reading.sheets import HEAD_ROWS, Row, texts_of
 
 _LONGEST_RECORD = 500  # lines that one quoted cell may span
+BLOCK_BYTES = 120_000  # small enough for the processor's cache, and for memory to be used again
 _BATCH_LINES = 100_000
 _INSIDE = '(?:[^"]|"")*'  # what stands between a cell's quotes
 
@@ -43,7 +44,7 @@ class Records:
             self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list()) if quotes_tell_missing else set()
         )
 
-    def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
+    def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
         if self._is_regular(first_line):
             frame = pl.scan_csv(
                 self._path,
@@ -59,13 +60,13 @@ class Records:
                 raise_if_empty=False,
                 glob=False,
             )
-            yield from batches(frame.select("line", *(self._given(pl.col(f"c{at}"), at) for at in columns)))
+            yield frame.select("line", *(self._given(pl.col(f"c{at}"), at) for at in columns))
             return
         cells = {f"c{at}": self._bare(pl.col("text").list.get(at, null_on_oob=True)) for at in columns}
         chosen = [self._unquoted(self._given(pl.col(f"c{at}"), at)) for at in columns]
         for batch in self._records(first_line):
             split = batch.lazy().with_columns(self._cells())
-            yield split.select("line", **cells).select("line", *chosen).collect(engine="streaming")
+            yield split.select("line", **cells).select("line", *chosen)
 
     def _quoted_columns(self, rows: list[list[str]]) -> set[int]:
         quoted = set()
@@ -87,7 +88,7 @@ class Records:
         """Whether each line is one row with well-formed quotes, as Polars' own reader needs."""
         with self._path.open("rb") as content:
             signs = (b'"', b"  ", b"\t", b"\n ") if self._delimiter == " " else (b'"',)
-            blocks = iter(lambda: content.read(MAX_LINE) + content.readline(), b"")
+            blocks = iter(lambda: content.read(BLOCK_BYTES) + content.readline(), b"")
             if not any(sign in block or block[:1] == b" " for block in blocks for sign in signs):
                 return True
         mark = f"\\x{ord(self._delimiter):02x}"
@@ -114,7 +115,7 @@ class Records:
 
     def _usual_width(self, lines: pl.DataFrame) -> int:
         """That of the last whole row before the first open quote."""
-        before = lines.filter(pl.col("text").str.contains(self._opens).cum_sum() == 0)
+        before = lines[: next(iter(self._openings(lines["text"])), len(lines))]
         widths = before.select(self._cells().list.len()).to_series()
         return int(next(iter(widths.filter(widths >= 3).tail(1)), 3))
 
@@ -146,9 +147,14 @@ class Records:
             )
         return done.select("line", "text"), lines[end:]
 
+    def _openings(self, lines: pl.Series) -> Ints:
+        """The lines that end inside a quoted cell."""
+        has_quotes = lines.str.contains('"', literal=True)
+        return (lines.str.contains(self._opens) if has_quotes.any() else has_quotes).arg_true().to_numpy()
+
     def _spans(self, lines: pl.Series) -> Iterator[tuple[int, int]]:
         """Where a quote opens and, on a later line, properly closes, unless all between are whole rows."""
-        firsts = lines.str.contains(self._opens).arg_true().to_numpy()
+        firsts = self._openings(lines)
         if not len(firsts):
             return iter(())
         stops = np.append((~lines.str.contains(self._stays_open)).arg_true().to_numpy(), len(lines))

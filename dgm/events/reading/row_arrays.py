@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from dgm.arrays import Array
+from dgm.events.reading.cells import numbers_in
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.date_columns import DateColumns
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import MISSING_WORDS
-from dgm.events.reading.sheets import check_rows
+from dgm.events.reading.sheets import batches, check_rows
 from dgm.events.reading.text import comment_pattern
 from dgm.events.reading.times import EARLIEST, seconds_of
 from dgm.events.reading.weights import as_weights
@@ -35,8 +36,8 @@ class Vocabulary:
         self._type = pl.Categorical(self._categories)
         self._seen = [pl.Series([""], dtype=self._type)]  # Polars forgets categories that no series holds
 
-    def numbers(self, texts: pl.Expr) -> pl.Expr:
-        return texts.fill_null("").cast(self._type).to_physical()
+    def numbered(self, texts: pl.Expr) -> pl.Expr:
+        return texts.fill_null("").cast(self._type)
 
     def texts(self) -> pl.Series:
         return self._categories.to_series().fill_null("")
@@ -96,63 +97,106 @@ class Collector:
         return RowArrays(**whole)
 
     def _numbered(self, table: Table, columns: Columns) -> Iterator[pl.DataFrame]:
-        sheet = table.sheet
-        used = {at for role in columns.roles.values() for at in role}
+        """What every row needs is done in one streaming query, which shares it among the cores."""
         # A cell past the last column means that an unquoted separator has shifted the row.
-        can_shift = sheet.facts["format"] == "text" and not table.spills and not table.layout.patterns
+        can_shift = table.sheet.facts["format"] == "text" and not table.spills and not table.layout.patterns
         overflow = table.width if can_shift else None
-        extras = (overflow, columns.event_id, None if sheet.named else 0)
-        wanted = sorted(used.union(at for at in extras if at is not None))
-        for batch in sheet.read(wanted, table.first_line):
-            if pattern := _IN_TIME_SET.get(columns.date.form):
-                cell = pl.col(name := f"c{columns.date.positions[0]}")
-                batch = batch.with_columns(cell.str.extract_all(pattern)).explode(name, empty_as_null=True)
-                batch = batch.with_columns(cell.str.strip_chars("[( "))
-            text = {at: _as_text(pl.col(f"c{at}"), batch.schema[f"c{at}"]) for at in wanted}
-            timed = self._times(batch, columns.date, text)
-            fields = {
-                "source": self.actors.numbers(text[columns.source]),
-                "target": self.actors.numbers(text[columns.target]),
-                "note": _note(table, columns, text, overflow, batch, timed["form"]),
+        # These stay as they are, for the few rows that need a closer look.
+        raw = {*columns.date.positions, overflow, None if table.sheet.named else 0}
+        roles = {columns.source, columns.target, columns.type, columns.weight, columns.event_id}
+        wanted = sorted(at for at in raw | roles if at is not None)
+        for frame in table.sheet.read(wanted, table.first_line):
+            schema = frame.collect_schema()
+            text = {at: _as_text(pl.col(f"c{at}"), schema[f"c{at}"]) for at in wanted}
+            time, form = self._plain_times(table, columns.date, text, schema)
+            fields = self._fields(columns, text)
+            kept = [name for name in schema if name in ("line", "filled", *(f"c{at}" for at in raw))]
+            text = {at: text[at] for at in wanted if at in raw}
+            text |= {
+                columns.source: pl.col("source").cast(pl.String),
+                columns.target: pl.col("target").cast(pl.String),
             }
-            if columns.type is not None:
-                fields["kind"] = self.kinds.numbers(text[columns.type])
-            if columns.weight is not None:
-                fields["weight"] = as_weights(text[columns.weight])
-            if columns.event_id is not None:
-                event_id = text[columns.event_id].str.strip_chars()
-                fields["event_id"] = (
-                    pl.when(~event_id.is_in(["", *MISSING_WORDS])).then(event_id.hash()).otherwise(0)
-                )
-            yield _in_parallel(batch.lazy().select("line", **fields)).hstack(timed)
+            for batch in batches(_one_time_a_row(frame, columns.date).select(*kept, **fields, time=time)):
+                batch = self._with_all_times(batch, columns.date, text, form)
+                note = _note(table, columns, text, overflow, batch)
+                yield batch.select("line", "time", "form", pl.col(*fields).to_physical(), note=note)
 
-    def _times(self, batch: pl.DataFrame, dates: DateColumns, text: Texts) -> pl.DataFrame:
-        nothing = _timed(pl.repeat(None, len(batch), dtype=pl.Float64, eager=True), NOTHING)
+    def _fields(self, columns: Columns, text: Texts) -> dict[str, pl.Expr]:
+        fields = {
+            "source": self.actors.numbered(text[columns.source]),
+            "target": self.actors.numbered(text[columns.target]),
+        }
+        if columns.type is not None:
+            fields["kind"] = self.kinds.numbered(text[columns.type])
+        if columns.weight is not None:
+            fields["weight"] = as_weights(text[columns.weight])
+        if columns.event_id is not None:
+            given = text[columns.event_id].str.strip_chars()
+            fields["event_id"] = pl.when(~given.is_in(["", *MISSING_WORDS])).then(given.hash()).otherwise(0)
+        return fields
+
+    def _plain_times(
+        self, table: Table, dates: DateColumns, text: Texts, schema: pl.Schema
+    ) -> tuple[pl.Expr, int]:
+        """The times that need no thought, and their form: typed ones, numbers, or those spelt the ISO way."""
+        nothing = pl.lit(None, pl.Float64), NOTHING
         if dates.form == "name":
             return nothing
-        cell, dtype = pl.col(f"c{dates.positions[0]}"), batch.schema[f"c{dates.positions[0]}"]
+        cell, dtype = pl.col(f"c{dates.positions[0]}"), schema[f"c{dates.positions[0]}"]
         if dates.form == "cell" and dtype in (pl.Date, pl.Datetime):
-            return _timed(batch.select(seconds_of(cell)).to_series(), INSTANT)
-        if dates.form == "cell" and dtype.is_numeric() and not self._dates_as_text:
-            return _timed(batch.select(cell.cast(pl.Float64).fill_nan(None)).to_series(), NUMBER)
-        texts = batch.select(text=_as_one_text(dates, text)).to_series()
-        timed = nothing if self._dates_as_text else _iso_instants(texts)
-        if timed["time"].null_count() == texts.null_count():
-            return timed
-        texts = texts.str.strip_chars().replace("", None)
-        number = pl.lit(None) if self._dates_as_text else pl.col("text").cast(pl.Float64, strict=False)
-        number = pl.when(number.cast(pl.Float64).is_finite()).then(number)
-        left = pl.when(pl.col("time").is_null() & number.is_null()).then("text")
-        return timed.with_columns(text=texts).select(
-            time=pl.coalesce("time", number, self.dates.numbers(left)),
-            form=pl.when(pl.col("time").is_not_null())
-            .then(INSTANT)
-            .when(number.is_not_null())
-            .then(NUMBER)
-            .when(left.is_not_null())
-            .then(TEXT)
-            .otherwise(NOTHING),
+            return seconds_of(cell).cast(pl.Float64), INSTANT
+        if self._dates_as_text:
+            return nothing
+        if dates.form == "cell" and (dtype.is_numeric() or numbers_in(table.values(dates.positions[0]))):
+            number = cell.cast(pl.Float64, strict=False)
+            return pl.when(number.is_finite()).then(number), NUMBER
+        last_cells = {at: pl.lit(("", *table.values(at))[-1]) for at in dates.positions}
+        example = pl.select(_as_one_text(dates, last_cells)).item() or ""
+        if example[4:5] != "-" or not (iso := _ISO_FORMATS.get(len(example))):
+            return nothing
+        instants = _as_one_text(dates, text).str.to_datetime(
+            iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
         )
+        return seconds_of(instants).cast(pl.Float64), INSTANT
+
+    def _with_all_times(
+        self, batch: pl.DataFrame, dates: DateColumns, text: Texts, form: int
+    ) -> pl.DataFrame:
+        """Any other date becomes a number, or the number of its text."""
+        time = pl.col("time")
+        if form == INSTANT and batch.select(time.min() < EARLIEST).item():
+            batch = batch.with_columns(pl.when(time >= EARLIEST).then(time))  # 13-01-21 is not the year 13
+        if dates.form == "name" or not batch["time"].has_nulls():
+            return batch.with_columns(form=pl.lit(form, pl.UInt8))
+        date, number = pl.col("date"), pl.col("number")
+        as_number = pl.lit(None, pl.Float64) if self._dates_as_text else date.cast(pl.Float64, strict=False)
+        is_text = time.is_null() & number.is_null() & date.is_not_null()
+        query = (
+            batch.lazy()
+            .with_columns(date=_as_one_text(dates, text).str.strip_chars().replace("", None))
+            .with_columns(number=pl.when(as_number.is_finite()).then(as_number))
+            .with_columns(
+                time=pl.coalesce(
+                    time, number, self.dates.numbered(pl.when(is_text).then(date)).to_physical()
+                ),
+                form=pl.when(time.is_not_null())
+                .then(form)
+                .when(number.is_not_null())
+                .then(NUMBER)
+                .when(is_text)
+                .then(TEXT)
+                .otherwise(NOTHING),
+            )
+        )
+        return query.collect(engine="streaming")
+
+
+def _one_time_a_row(frame: pl.LazyFrame, dates: DateColumns) -> pl.LazyFrame:
+    if not (pattern := _IN_TIME_SET.get(dates.form)):
+        return frame
+    cell = pl.col(name := f"c{dates.positions[0]}")
+    spread = frame.with_columns(cell.str.extract_all(pattern)).explode(name, empty_as_null=True)
+    return spread.with_columns(cell.str.strip_chars("[( "))
 
 
 def _as_one_text(dates: DateColumns, text: Texts) -> pl.Expr:
@@ -171,46 +215,20 @@ def _as_one_text(dates: DateColumns, text: Texts) -> pl.Expr:
     return pl.concat_str(first.replace("", None), *(part.fill_null("00") for part in known), separator="-")
 
 
-def _iso_instants(texts: pl.Series) -> pl.DataFrame:
-    """Nothing for texts that are not spelt like the last one, or if that is not spelt the ISO way."""
-    example = str(texts.drop_nulls().last())
-    if example[4:5] != "-" or not (iso := _ISO_FORMATS.get(len(example))):
-        return _timed(pl.repeat(None, len(texts), dtype=pl.Float64, eager=True), NOTHING)
-    instants = pl.first().str.to_datetime(
-        iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
-    )
-    parsed = _in_parallel(texts.to_frame().lazy().select(seconds_of(instants)))
-    # The parser would take 13-01-21 for the year 13.
-    return _timed(parsed.select(pl.when(pl.first() >= EARLIEST).then(pl.first())).to_series(), INSTANT)
-
-
-def _in_parallel(query: pl.LazyFrame) -> pl.DataFrame:
-    """Only the streaming engine shares one column's work among the cores."""
-    return query.collect(engine="streaming")
-
-
-def _timed(values: pl.Series, form: int) -> pl.DataFrame:
-    return pl.DataFrame({"time": values.cast(pl.Float64)}).with_columns(
-        form=pl.when(pl.col("time").is_null()).then(NOTHING).otherwise(form)
-    )
-
-
 def _as_text(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_float():  # whole-number ids turn into floats as soon as one is missing
         return cell.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return cell.cast(pl.String)
 
 
-def _note(
-    table: Table, columns: Columns, text: Texts, overflow: int | None, batch: pl.DataFrame, form: pl.Series
-) -> pl.Expr:
+def _note(table: Table, columns: Columns, text: Texts, overflow: int | None, batch: pl.DataFrame) -> pl.Expr:
     def is_empty(cell: pl.Expr) -> pl.Expr:
         return cell.is_null() | (cell.str.strip_chars() == "")
 
-    note = pl.lit(ORDINARY)
+    note = pl.lit(ORDINARY, pl.UInt8)
     if overflow is not None and batch[f"c{overflow}"].null_count() < len(batch):
         note = pl.when(is_empty(text[overflow])).then(note).otherwise(TOO_WIDE)
-    is_clean = form.max() <= NUMBER  # type: ignore[operator]
+    is_clean = batch["form"].max() <= NUMBER  # type: ignore[operator]
     if not is_clean:  # only rows without a clean date can be blank, or a second header
         is_blank = ~pl.col("filled") if "filled" in batch else pl.all_horizontal(map(is_empty, text.values()))
         telling = (*columns.date.positions, columns.source)[0]

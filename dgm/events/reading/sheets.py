@@ -26,7 +26,7 @@ class Sheet:
     name: str
     head: list[Row]  # without empty rows or comments
     # For columns (from 0) and a first line: frames of "line", and of "c0", "c1"... for those columns.
-    read: Callable[[Sequence[int], int], Iterator[pl.DataFrame]]
+    read: Callable[[Sequence[int], int], Iterator[pl.LazyFrame]]
     facts: dict[str, str]
     lines: int  # about as many as it has rows, titles and comments included
     named: bool = False  # the head's first row is known to hold the columns' names
@@ -69,9 +69,9 @@ def of_frame(name: str, frame: pl.LazyFrame, facts: dict[str, str], *, named: bo
             raise InputError(f"{name}: the column {names[at]!r} holds records, not single values")
         return pl.nth(at)
 
-    def read(columns: Sequence[int], first_line: int) -> Iterator[pl.DataFrame]:
+    def read(columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
         chosen = frame.select(column(at).alias(f"c{at}") for at in columns).with_row_index("line", 1)
-        return batches(chosen.slice(max(first_line - 1, 0)))
+        yield chosen.slice(max(first_line - 1, 0))
 
     first_rows = enumerate(frame.head(HEAD_ROWS).collect().iter_rows(), 1)
     head = [Row(0, names)] if named else []

@@ -12,7 +12,7 @@ import numpy as np
 from dgm.errors import LimitError, Remedy
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import MAX_LINE, NeedsOptionError, NoTableError, Options, Rule
-from dgm.events.reading.records import Records
+from dgm.events.reading.records import BLOCK_BYTES, Records
 from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
@@ -39,9 +39,13 @@ def as_utf8(file: File, options: Options, folder: Path) -> Decoded:
     """The file as UTF-8 with plain line ends, copied into `folder` only if it is not so already."""
     sample, lines, lone_returns = b"", 0, False
     with file.path.open("rb") as content:
-        while block := content.read(MAX_LINE) + content.readline(MAX_LINE):
+        while block := content.read(BLOCK_BYTES) + content.readline(MAX_LINE):
             ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            if not ends and len(block) > MAX_LINE and b"\r" not in block and file.suffix != ".json":
+            if (
+                len(block) == BLOCK_BYTES + MAX_LINE
+                and b"\r" not in block[BLOCK_BYTES:]
+                and file.suffix != ".json"
+            ):
                 raise LimitError(
                     f"{file.name} has a line of over {MAX_LINE // 1024**2} MB, so it is not a table"
                 )
