@@ -12,6 +12,7 @@ import numpy as np
 from dgm.arrays import Ints
 from dgm.errors import InputError
 
+_PIECE = 32_768  # numbers, which fit the processor's cache
 _AFTER_INITIAL = re.compile(r"\.(?<=\b[a-z]\.)")
 
 
@@ -19,6 +20,37 @@ class Actor(NamedTuple):
     code: str
     name: str
     aliases: tuple[str, ...] = ()
+
+
+class Labels(NamedTuple):
+    """Actors column by column: an object for each would keep the garbage collector busy."""
+
+    codes: list[str]
+    names: list[str]
+    aliases: dict[int, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, actors: Sequence[Actor]) -> "Labels":
+        aliases = {at: actor.aliases for at, actor in enumerate(actors) if actor.aliases}
+        return cls([actor.code for actor in actors], [actor.name for actor in actors], aliases)
+
+
+def occurrences(numbers: Ints, size: int) -> Ints:
+    """As np.bincount, which is slowed by a 64-bit copy of all the numbers, unless it gets them in pieces."""
+    counts, piece = np.zeros(size, dtype=np.int64), max(_PIECE, 4 * size)
+    for start in range(0, len(numbers), piece):
+        counts += np.bincount(numbers[start : start + piece], minlength=size)
+    return counts
+
+
+def events_of_each(actors: int, source: Ints, target: Ints, weight: Ints | None) -> Ints:
+    own = np.flatnonzero(source == target)
+    sent, received = (
+        occurrences(side, actors) if weight is None else np.bincount(side, weight, actors)
+        for side in (source, target)
+    )
+    to_itself = np.bincount(source[own], None if weight is None else weight[own], actors)
+    return np.asarray(sent + received - to_itself, dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +65,7 @@ class Actors:
     @classmethod
     def of(cls, labels: Sequence[Actor], source: Ints, target: Ints, weight: Ints | None) -> "Actors":
         """`labels` are in the order of their codes, and `source` and `target` point into them."""
-        own = source == target
-        sent, received = (np.bincount(side, weight, len(labels)) for side in (source, target))
-        to_itself = np.bincount(source[own], None if weight is None else weight[own], len(labels))
-        return cls(
-            codes=[label.code for label in labels],
-            names=[label.name for label in labels],
-            aliases={at: label.aliases for at, label in enumerate(labels) if label.aliases},
-            events=(sent + received - to_itself).astype(np.int64),
-        )
+        return cls(*Labels.of(labels), events_of_each(len(labels), source, target, weight))
 
     def label(self, actor: int) -> Actor:
         return Actor(self.codes[actor], self.names[actor], self.aliases.get(actor, ()))

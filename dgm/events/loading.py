@@ -51,8 +51,13 @@ def built_in(sources: Sequence[Any]) -> str | None:
 def load_files(files: Sequence[File], options: Options) -> Events:
     try:
         return _read_files(files, options)
-    except InputError:
-        if isinstance(options, StoredOptions) and (events := _as_when_stored(files, options)):
+    except InputError as error:
+        is_about_actors = error.remedy and {"merge", "drop", "busiest"}.intersection(error.remedy.options)
+        if (
+            isinstance(options, StoredOptions)
+            and not is_about_actors
+            and (events := _as_when_stored(files, options))
+        ):
             return events
         raise
 

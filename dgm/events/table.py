@@ -11,7 +11,7 @@ import numpy as np
 from dgm.arrays import Array, Bools, Ints
 from dgm.errors import InputError, Note, Remedy
 from dgm.events import periods
-from dgm.events.actors import Actor, Actors
+from dgm.events.actors import Actor, Actors, Labels, events_of_each, occurrences
 from dgm.events.kinds import Kind
 from dgm.phrasing import counted
 from dgm.settings import Selection
@@ -40,10 +40,13 @@ class Origin:
         return replace(self, title=title, credit=title + self.credit.removeprefix(self.title))
 
 
-def _told_apart(actors: list[Actor]) -> list[str]:
-    """Their names. Where two codes have one name, it is followed by the code."""
-    uses = Counter(actor.name for actor in actors)
-    return [name if uses[name] == 1 or name == code else f"{name} ({code})" for code, name, _ in actors]
+def _told_apart(codes: list[str], names: list[str]) -> list[str]:
+    """Where two codes have one name, it is followed by the code."""
+    uses = Counter(names)
+    return [
+        name if uses[name] == 1 or name == code else f"{name} ({code})"
+        for code, name in zip(codes, names, strict=True)
+    ]
 
 
 def _count(weight: Ints | None, rows: int) -> int:
@@ -177,7 +180,7 @@ class Rows:
     source: Ints
     target: Ints
     kind: Ints
-    labels: Sequence[Actor]
+    labels: Sequence[Actor] | Labels
     kinds: tuple[Kind, ...]
     origin: Origin
     weight: Ints | None = None
@@ -185,33 +188,24 @@ class Rows:
     def to_events(self, *, since: str | None = None, until: str | None = None) -> Events:
         """Cut to the dates, join labels with one code, and drop actors left without events."""
         rows = self._between(since, until)
-        used = np.zeros(len(self.labels), dtype=bool)
-        used[rows.source] = used[rows.target] = True
-        by_code = {self.labels[at].code: self.labels[at] for at in np.flatnonzero(used).tolist()}
+        labels = self.labels if isinstance(self.labels, Labels) else Labels.of(self.labels)
+        used = occurrences(rows.source, len(labels.codes)) + occurrences(rows.target, len(labels.codes))
+        by_code = {labels.codes[at]: at for at in np.flatnonzero(used).tolist()}
         codes = sorted(by_code)
         position = {code: at for at, code in enumerate(codes)}
-        actor_of = np.array([position.get(label.code, -1) for label in self.labels], dtype=np.int32)
+        actor_of = np.array([position.get(code, -1) for code in labels.codes], dtype=np.int32)
         source, target = actor_of.take(rows.source), actor_of.take(rows.target)
-
-        labels = [by_code[code] for code in codes]
-        labels = [label._replace(name=name) for label, name in zip(labels, _told_apart(labels), strict=True)]
-        actors = Actors.of(labels, source, target, rows.weight)
-        ticks = (
-            rows.time.view(np.int64) if rows.time.dtype.kind == "M" else rows.time
-        )  # far quicker to compare
-        span = rows.time[ticks.argmin()], rows.time[ticks.argmax()]
-        resolution = periods.resolution(rows.time)
+        actors = Actors(
+            codes=codes,
+            names=_told_apart(codes, [labels.names[by_code[code]] for code in codes]),
+            aliases={int(actor_of[at]): aliases for at, aliases in labels.aliases.items() if used[at]},
+            events=events_of_each(len(codes), source, target, rows.weight),
+        )
+        time, step = rows.time, periods.resolution(rows.time)
+        ticks = time.view(np.int64) if time.dtype.kind == "M" else time  # far quicker to compare
+        span = time[ticks.argmin()], time[ticks.argmax()]
         return Events(
-            rows.time,
-            source,
-            target,
-            rows.kind,
-            actors,
-            self.kinds,
-            rows.origin,
-            span,
-            resolution,
-            rows.weight,
+            time, source, target, rows.kind, actors, self.kinds, rows.origin, span, step, rows.weight
         )
 
     def _between(self, since: str | None, until: str | None) -> "Rows":

@@ -10,7 +10,7 @@ import numpy as np
 from dgm.arrays import Ints
 from dgm.errors import LimitError, Note, Remedy
 from dgm.events import codes
-from dgm.events.actors import Actor
+from dgm.events.actors import Actor, Labels
 from dgm.events.kinds import CAMEO, WEIS, Kind
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.headers import Table
@@ -31,7 +31,7 @@ def tidy(text: str) -> str:
 
 
 class Names(NamedTuple):
-    actors: list[Actor]  # one for each text
+    actors: Labels  # one for each text
     merged: dict[str, list[str]]  # by name: all its spellings, where there are several
     notes: list[Note]
 
@@ -60,20 +60,22 @@ def name_actors(
     for key, found in spellings.items():
         commonest[key] = min(found, key=lambda at: (-counts[at], names[at]))
     chosen = {key: _checked(names[at]) for key, at in commonest.items()}
+    spelt = [chosen.get(key, "") for key in keys]  # empty where no row has the text
     if layout.coded_actors:
-        actors = {key: _coded(code, coding, level) for key, code in chosen.items()}
+        actors = Labels.of([_coded(code, coding, level) if code else Actor("", "") for code in spelt])
     else:
-        actors = {key: Actor(name, name, codes.aliases_of(name)) for key, name in chosen.items()}
+        actors = Labels(
+            spelt, spelt, {at: other for at, name in enumerate(spelt) if (other := codes.aliases_of(name))}
+        )
     merged = dict(
-        sorted((actors[key].code, sorted(texts[at] for at in found)) for key, found in spellings.items())
+        sorted((actors.codes[found[0]], sorted(texts[at] for at in found)) for found in spellings.values())
     )
     notes = []
     if merged:
         example = " and ".join(map(repr, next(iter(merged.values()))[:3]))
         how = "differ only in case, spaces or Unicode form"
         notes.append(Note(f"Joined spellings that {how}, such as {example} ({len(merged):,} in all)"))
-    unused = Actor("", "")
-    return Names([actors.get(key, unused) for key in keys], merged, notes)
+    return Names(actors, merged, notes)
 
 
 def _checked(name: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from dgm.arrays import Bools
 from dgm.errors import InputError, Note, Remedy
+from dgm.events.actors import occurrences
 from dgm.events.reading import labels, repeats, row_arrays, times
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.headers import Table
@@ -56,9 +57,7 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
     weight = None if weighing.weight is None else weighing.weight[kept][row]
 
     types = labels.name_types(collector.kinds.texts().to_list(), table, columns, options)
-    uses = np.bincount(source, minlength=len(members.names)) + np.bincount(
-        target, minlength=len(members.names)
-    )
+    uses = occurrences(source, len(members.names)) + occurrences(target, len(members.names))
     named = labels.name_actors(members.names, members.tidied, uses, table.layout, columns.level, types.coding)
     about_columns = [note for part in parts if part.columns for note in part.columns.notes]
     notes = [*passed_over_notes(every_part), *account.notes, *about_columns, *notes]
@@ -163,7 +162,7 @@ def _actors(
 ) -> Members:
     texts = collector.actors.texts().to_list()
     kept = slice(None) if account.keep.all() else account.keep
-    sent, received = (np.bincount(side[kept], minlength=len(texts)) for side in (rows.source, rows.target))
+    sent, received = (occurrences(side[kept], len(texts)) for side in (rows.source, rows.target))
     members = find_members(texts, sent, received, table.layout, options)
     is_nobody = members.sizes == 0
     for reason, side, uses in (("no source", rows.source, sent), ("no target", rows.target, received)):

@@ -18,7 +18,7 @@ _INSIDE = '(?:[^"]|"")*'  # what stands between a cell's quotes
 
 
 class Records:
-    """`start` holds the file's first lines, and `head` the rows in them that are not empty.
+    """`start` holds the file's first lines, and `head` yields the rows in them that are not empty.
 
     If `quotes_tell_missing`, a bare NA is missing in a column whose names are all quoted, as R writes them.
     """
@@ -38,18 +38,20 @@ class Records:
         )
         cells = raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element())))
         cells = cells.with_columns(breaks=raw["text"].list.join("").str.count_matches("\n"))
-        rows = (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows())
-        self.head = [row for row in rows if any(row.cells)]
-        self._quoted = (
-            self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list()) if quotes_tell_missing else set()
-        )
+        rows = (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows(buffer_size=64))
+        self.head = (row for row in rows if any(row.cells))
+        self._quoted: set[int] = set()
+        if quotes_tell_missing and any('"' in line for line in start):
+            self._quoted = self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list())
 
     def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
-        if self._is_regular(first_line):
+        is_simple = self._is_simple()
+        if is_simple or self._is_regular(first_line):
             frame = pl.scan_csv(
                 self._path,
                 has_header=False,
                 separator=self._delimiter,
+                quote_char=None if is_simple else '"',
                 skip_lines=first_line - 1,
                 schema={f"c{at}": pl.String for at in range(max(columns) + 1)},
                 truncate_ragged_lines=True,
@@ -84,13 +86,15 @@ class Records:
         lines = pl.scan_lines(self._path, name="text", row_index_name="line", row_index_offset=1, glob=False)
         return lines.slice(first_line - 1)
 
-    def _is_regular(self, first_line: int) -> bool:
-        """Whether each line is one row with well-formed quotes, as Polars' own reader needs."""
+    def _is_simple(self) -> bool:
+        """Whether there is no quote at all, and one separator between each two cells."""
         with self._path.open("rb") as content:
             signs = (b'"', b"  ", b"\t", b"\n ") if self._delimiter == " " else (b'"',)
             blocks = iter(lambda: content.read(BLOCK_BYTES) + content.readline(), b"")
-            if not any(sign in block or block[:1] == b" " for block in blocks for sign in signs):
-                return True
+            return not any(sign in block or block[:1] == b" " for block in blocks for sign in signs)
+
+    def _is_regular(self, first_line: int) -> bool:
+        """Whether each line is one row with well-formed quotes, as Polars' own reader needs."""
         mark = f"\\x{ord(self._delimiter):02x}"
         bare = r'[^"\s]+' if self._delimiter == " " else f'[^"{mark}]*'
         cell = f'(?:"{_INSIDE}"|{bare})'

@@ -98,17 +98,16 @@ def delimited(decoded: Decoded, options: Options) -> Sheet:
     delimiter = _delimiter([line for line in start if not is_remark(line)][:60] or start[:60])
     is_comment = re.compile(comment_pattern(_DELIMITERS[delimiter])).match
     text = Records(file.path, delimiter, first_lines, quotes_tell_missing=options.follows(Rule.MISSING))
-    head = text.head
+    head, comments = [], []
+    for row in text.head:
+        if is_remark(row.cells[0]):
+            comments.append(row)
+        if not is_comment(row.cells[0] or "x"):
+            head.append(row)
+        if len(head) == HEAD_ROWS:
+            break
     facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
-    comments = [row for row in head if is_remark(row.cells[0])]
-    return Sheet(
-        file.name,
-        [row for row in head if not is_comment(row.cells[0] or "x")][:HEAD_ROWS],
-        text.read,
-        facts,
-        count,
-        comments=comments,
-    )
+    return Sheet(file.name, head, text.read, facts, count, comments=comments)
 
 
 def _delimiter(lines: list[str]) -> str:
