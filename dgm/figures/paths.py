@@ -21,7 +21,7 @@ from dgm.figures.time_panels import TimePanels
 from dgm.network.report import surprise
 
 SCALES = ("effect", "partners")
-_CLEAR_FALL = 0.1  # in log odds
+_CLEAR_FALL = 0.2  # in log odds
 _MOST_FLAGS = 15
 _RIVAL_DASHES = {"smoothing": "7px,3px", "filter": "9px,3px,2px,3px", "adaptive": "14px,4px"}
 
@@ -205,14 +205,14 @@ class _Effects(_Painter):
         return list(np.exp([effect, effect - reach, effect + reach]))
 
     def remarks(self, cells: Array, role: int) -> Array | None:
-        effect, expected, seen = (cells[field][:, role] for field in ("effect", "expected", "seen"))
-        held_up = (np.diff(expected) >= 0) & (np.diff(seen) >= 0) & (seen[1:] > 0)
-        overtaken = np.append(False, held_up & (np.diff(effect) < -_CLEAR_FALL))
-        return (
-            np.where(overtaken, "<br>It fell because others rose; its partners did not fall.", "")
-            if overtaken.any()
-            else None
+        fall = -np.diff(cells["effect"][:, role])
+        own_fall = -np.diff(np.log(np.maximum(cells["expected"][:, role], 1e-9)))
+        overtaken = np.append(
+            False, (fall > _CLEAR_FALL) & (own_fall < fall / 2) & (cells["seen"][1:, role] > 0)
         )
+        if not overtaken.any():
+            return None
+        return np.where(overtaken, "<br>It fell mainly because others rose.", "")
 
     def backdrop(self, line: _Line, role: int) -> list[Spec]:
         """Bands: paler as more of them overlap; without evidence paler still, and gone in a crowd."""

@@ -15,6 +15,8 @@ SCREENS = [
     ("view=scatter&theme=dark", "Actors", 1920),
     ("view=density", "Actors", 390),
     ("view=forecasts", "Actors", 390),
+    ("view=scores&theme=dark", "Settings", 1280),
+    ("method=adaptive&actor=AFG&actor=AFGTAL&drop=USA", "Actors", 390),
     ("deck=story&slide=5&theme=dark", None, 1920),
     ("embed=1", None, 390),
 ]

@@ -1,3 +1,4 @@
+import calendar
 import re
 
 import pytest
@@ -8,15 +9,13 @@ from tests.browser.driving import click, drag_to_zoom, lines, pick, picture, poi
 pytestmark = pytest.mark.usefixtures("keds")
 
 
-def test_opens_on_pakistan_with_three_markers(visit):
+def test_opens_on_pakistan_with_a_break_and_two_shocks(visit):
     page = visit()
     assert list(lines(page)) == ["Pakistan"]
     assert page.url.endswith("/?data=casia&actor=PAK")
     assert page.title().startswith("Pakistan · Central Asia")
-    captions = [
-        text for text in page.locator("#chart .annotation-text").all_text_contents() if "Reinit" in text
-    ]
-    assert sorted(text[-8:] for text in captions) == ["Aug 1998", "Jan 1992", "Sep 1993"]
+    captions = page.locator("#chart .annotation-text").all_text_contents()
+    assert captions[:3] == ["ReinitialisedJan 1992", "ShockAug 1998", "ShockSep 1993"]
     expect(page.locator("#credit")).to_contain_text("Kansas Event Data System")
     expect(page.locator("#matches .tick").first).to_have_text("Afghanistan3,053")
 
@@ -67,24 +66,56 @@ def test_a_copied_link_gives_the_same_picture_zoom_included(visit):
     assert "from=" not in page.url
 
 
-def test_a_double_click_only_zooms_out(visit):
-    page = visit("?data=casia&actor=PAK&from=1992-05&to=1995-06")
-    page.mouse.dblclick(*point_in_chart(page, 0.5), delay=30)
-    page.wait_for_timeout(600)
-    expect(settle(page)).to_have_url(re.compile("actor=PAK$"))
+@pytest.mark.parametrize("view", ["", "&view=actors", "&view=partners"])
+def test_a_double_click_only_zooms_out(visit, view):
+    page = visit(f"?data=casia&actor=PAK&from=1992-05&to=1995-06{view}")
+    page.clock.install()
+    page.mouse.dblclick(*point_in_chart(page, 0.5))
+    expect(page).to_have_url(re.compile(f"actor=PAK{view}$"))
+    page.clock.fast_forward(1000)  # past the wait for a second click
+    expect(settle(page)).to_have_url(re.compile(f"actor=PAK{view}$"))
 
 
-def test_back_and_forward_step_over_zooms(visit):
-    page = visit()
+def test_a_zoom_is_a_step_of_history_and_the_theme_is_not(visit):
+    page = visit(color_scheme="dark")
+    expect(page.locator("html")).to_have_class("dark")
     pictures = [picture(page)]
     pick(page, "Iran")
+    pictures.append(picture(page))
     drag_to_zoom(page, 0.2, 0.8)
     pictures.append(picture(page))
     page.get_by_label("Data set").select_option("simulated")
     pictures.append(picture(settle(page)))
-    for move, expected in ((page.go_back, 1), (page.go_back, 0), (page.go_forward, 1), (page.go_forward, 2)):
+    for move, expected in ((page.go_back, 2), (page.go_back, 1), (page.go_back, 0), (page.go_forward, 1)):
         move()
         assert picture(settle(page)) == pictures[expected]
+    click(page, "Light or dark")
+    page.go_back()
+    expect(settle(page)).to_have_url(re.compile("actor=PAK&theme=light$"))
+    expect(page.locator("html")).to_have_class("light")
+
+
+@pytest.mark.parametrize(("period", "shares"), [("month", 12), ("quarter", 4)])
+def test_a_heat_maps_hover_names_each_period(visit, period, shares):
+    page = visit(f"?data=casia&actor=AFGTAL&view=partners&from=1998&to=1998&period={period}")
+    names = calendar.month_name[1:] if period == "month" else ["Q1", "Q2", "Q3", "Q4"]
+    for at, name in enumerate(names):
+        page.mouse.move(*point_in_chart(page, (at + 0.5) / shares))
+        expect(page.locator(".hoverlayer")).to_contain_text(f"{name} 1998")
+    drag_to_zoom(page, 7.5 / 12, 11.5 / 12)
+    assert f"from=1998-{'08' if period == 'month' else '07'}" in page.url
+
+
+def test_a_click_on_an_empty_chart_explains_and_an_embed_stays_put(visit):
+    page = visit("?data=casia&actor=")
+    page.mouse.click(*point_in_chart(page, 0.7))
+    expect(page.locator("#above h2")).to_contain_text("1996")
+    embed = visit("?data=casia&actor=PAK&view=actors&embed=1")
+    embed.clock.install()
+    embed.mouse.click(*point_in_chart(embed, 0.5))
+    embed.keyboard.press("1")
+    embed.clock.fast_forward(1000)
+    assert settle(embed).url.endswith("?data=casia&actor=PAK&view=actors&embed=1")
 
 
 def test_mistakes_in_a_link_are_named(visit):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import dgm
+from dgm.web.deck import decode
 from tests.browser.driving import click, download, lines, pick, settle
 
 pytestmark = pytest.mark.usefixtures("keds")
@@ -70,12 +71,12 @@ def test_the_story_steps_through(visit):
     page = visit()
     click(page, "The method, in slides", "link")
     titles = set()
-    for _ in range(10):
+    for _ in decode("story"):
         titles.add(page.inner_text("h1"))
         assert page.locator("#chart .trace").count() > 2
         page.keyboard.press("ArrowRight")
         settle(page)
-    assert len(titles) == 10
+    assert len(titles) == len(decode("story"))
 
 
 def test_downloads(visit, tmp_path, casia):
@@ -98,7 +99,7 @@ def test_downloads(visit, tmp_path, casia):
 def test_dgm_plot_works_offline(visit, run, tmp_path):
     run("plot", "casia", "--actor", "PAK", "-o", tmp_path / "chart.html")
     expect(visit((tmp_path / "chart.html").as_uri(), offline=True).locator(".chart")).to_contain_text(
-        "Aug 1998"
+        "Jan 1992"
     )
 
 

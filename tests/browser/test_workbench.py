@@ -25,11 +25,11 @@ def test_a_marker_explains_itself(visit):
     expect(page.locator(".lead")).to_contain_text("Sudan and United States moved most")
     expect(page.locator(".lead")).to_be_in_viewport()
     assert_link_shows_the_same(visit, settle(page))
-    page.get_by_label("Filter").fill("sudan, force")
+    page.get_by_role("searchbox", name="Filter").fill("sudan, force")
     page.wait_for_url(re.compile("find="))
     rows = settle(page).locator(".events tbody tr").all_text_contents()
     assert rows and all("Sudan" in row and "Force" in row for row in rows)
-    expect(page.get_by_label("Filter")).to_be_focused()
+    expect(page.get_by_role("searchbox", name="Filter")).to_be_focused()
 
 
 def test_one_days_events_are_shown_to_cause_a_marker(visit):
@@ -61,7 +61,8 @@ def test_the_overview_leads_to_an_actors_path_and_partners(visit):
     click(page, "Sudan")
     assert set(lines(page)) == {"Pakistan", "Sudan"}
     assert '"name":"surprise"' in picture(page)
-    click(page, "Partners")
+    page.locator(".views").get_by_text("Partners").click()
+    settle(page)
     expect(page.locator("h1")).to_contain_text("Sudan: main partners")
     assert first_column(page, ".numbers")[0] == "United States"
 
@@ -84,6 +85,9 @@ def test_the_network_plays_and_its_nodes_stay_put(visit):
     page.locator("#slider").fill("0")
     expect(page.locator("h1")).to_contain_text("May 1989")
     assert_link_shows_the_same(visit, settle(page))
+    page.get_by_role("button", name="Play").click()
+    click(page, "Sender vs receiver")
+    expect(page.locator("#play")).to_have_text("Play")
     expect(visit("?data=gulf&view=network").locator("#subtitle")).to_contain_text(
         "Only the 150 most active of 173"
     )
@@ -92,10 +96,10 @@ def test_the_network_plays_and_its_nodes_stay_put(visit):
 def test_every_setting_reaches_the_url_and_back(visit):
     page = visit()
     click(page, "Settings")
-    for label, value in (("Period", "quarter"), ("Level", "code"), ("Scale", "partners")):
+    for label, value in (("Period", "quarter"), ("Level", "code"), ("Reinitialise", "never")):
         page.locator("#settings").get_by_label(label).select_option(value)
         settle(page)
-    for name in ("Verbal conflict", "Hindsight", "Never reinitialise", "Snapshots"):
+    for name in ("Verbal conflict", "Hindsight", "Snapshots"):
         click(page, name)
     page.get_by_label("Discount").fill("0.9")
     page.keyboard.press("Enter")
@@ -130,13 +134,16 @@ def test_a_slow_fit_leaves_the_old_chart_and_never_replaces_a_newer_one(visit, t
             opened.close()
 
 
-def test_scores_and_the_next_periods_ties(visit):
-    page = visit("?data=casia&actor=TAJ")
+def test_the_next_periods_ties_and_then_the_scores(visit):
+    page = visit("?data=casia&actor=TAJ&to=1995")
     click(page, "Forecasts")
-    expect(page.locator("#details")).to_contain_text("beats snapshots and does not beat smoothing")
     click(page, "Chosen actors")
-    assert all("Tajikistan" in tie for tie in first_column(page, ".side-by-side > :first-child"))
+    click(page, "Never seen")
+    expect(page.locator("h1")).to_have_text("Likeliest new ties of Tajikistan in January 1996")
+    assert all("Tajikistan" in tie and tie.endswith("new") for tie in first_column(page, ".numbers"))
     assert_link_shows_the_same(visit, page)
+    click(page, "Scores")
+    expect(page.locator("#details")).to_contain_text("the filter alone beats snapshots")
 
 
 def test_by_keyboard_alone(visit):
@@ -147,7 +154,7 @@ def test_by_keyboard_alone(visit):
         ("Escape", "PAK$"),
         ("m", "at=1992-01"),
         ("]", "at=1992-02"),
-        ("5", "view=scatter"),
+        ("1", "at=1992-02$"),
         ("d", "dark"),
     ):
         page.keyboard.press(key)
@@ -156,8 +163,17 @@ def test_by_keyboard_alone(visit):
     expect(page.locator("#search")).to_be_focused()
     pick(page, "dprk")
 
+    page = visit("?data=casia&at=1998-08")
+    for _ in range(4):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Pakistan")).to_be_focused()
+    page.get_by_role("button", name="1998-08-21: 76 events").press("Enter")
+    expect(page.locator(".paging")).to_contain_text("of 76")
+
     page = visit("?data=casia&view=actors")
-    page.get_by_role("button", name="Next").focus()
+    page.locator("#below").get_by_role("button", name="Next").focus()
     for number in (2, 3):
         page.keyboard.press("Enter")
         expect(settle(page)).to_have_url(re.compile(f"page={number}"))

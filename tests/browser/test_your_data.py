@@ -78,9 +78,9 @@ def test_numbered_and_hourly_data_have_every_tab(visit, name, zoom):
         page = visit(server.url)
         drag_to_zoom(page, 0.3, 0.6)
         assert re.search(zoom, page.url)
-        page.keyboard.press("m")
+        page.keyboard.press("]")
         expect(page.locator("#above")).to_contain_text("What happened in")
-        for tab in "234567":
+        for tab in "23456":
             page.keyboard.press(tab)
             expect(settle(page).locator("h1")).not_to_contain_text("cannot")
 

@@ -24,6 +24,8 @@ def _chart(scene: Scene) -> Chart:
 
 
 def _table(scene: Scene) -> pl.DataFrame:
+    if not scene.actors:
+        return tables.periods(scene.estimates, scene.window)
     table = tables.everything(scene.estimates, scene.actors, scene.window)
     for method in scene.view.compare:
         rival = tables.everything(scene.estimates_by(method), scene.actors, scene.window)
