@@ -86,7 +86,7 @@ export async function ask(isPoll = false) {
   fading ||= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
   const json = {
     ...size,
-    query: currentLink(),
+    query: queue.length ? currentLink() : location.search, // only an edit leaves a link's mistakes behind
     edits: queue.map(({ change }) => change),
     drawn: page.drawn,
     prefersDark: darkDevice.matches,

@@ -90,7 +90,7 @@ def test_a_cut_in_the_network_heals(visit, tmp_path):
         healed()
 
     while_cut(
-        lambda: page.fill("#search", "tali"), lambda: expect(page.locator("#matches .tick")).to_have_count(2)
+        lambda: page.fill("#search", "talib"), lambda: expect(page.locator("#matches .tick")).to_have_count(1)
     )
     while_cut(
         page.locator("#matches .tick").first.click,
