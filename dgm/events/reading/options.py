@@ -85,7 +85,9 @@ class Options(Selection):
     )
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sheet", tuple(self.sheet))  # JSON gives a list
+        for name, value in vars(self).items():
+            if isinstance(value, list):  # as JSON gives them
+                object.__setattr__(self, name, tuple(value))
 
     def follows(self, rule: "Rule") -> bool:
         return True
