@@ -11,7 +11,7 @@ from dgm.phrasing import percent
 def outlook_figure(ties: pl.DataFrame, directed: bool, links: Sequence[str], canvas: Canvas) -> Figure:
     """`ties` are rows of `Outlook.likeliest`. A click on one takes on its query in `links`."""
     theme, em, rows = canvas.colours, canvas.font, list(range(len(ties)))
-    arrow, room = "→" if directed else "↔", canvas.width * (0.25 if canvas.narrow else 0.2)
+    arrow, room = "→" if directed else "↔", canvas.width * (0.4 if canvas.narrow else 0.2)
     names = list(zip(ties["source_name"], ties["target_name"], strict=True))
     labels = [f" {arrow} ".join(canvas.shorten(name, room) for name in pair) for pair in names]
     chance, usual = 100 * ties["probability"].to_numpy(), 100 * ties["usual"].to_numpy()

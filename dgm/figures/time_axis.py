@@ -66,6 +66,11 @@ class TimeAxis:
         return max(0.5, len(self.periods) / 250)
 
     @property
+    def share_before_last(self) -> float:
+        """How far along the axis the last period lies, from 0 to 1."""
+        return 1 - self._padding / (len(self.periods) - 1 + 2 * self._padding)
+
+    @property
     def end(self) -> Any:
         return self.at(np.array([len(self.periods) - 1]), self._padding)[0]
 

@@ -74,7 +74,9 @@ class TimePanels:
         x = self.time.x[-1]
         trace = end_labels(labels, x, limits, panel.pixels, self.canvas)
         leaders = leader_lines(labels, trace, (limits[1] - limits[0]) / panel.pixels)
-        self._layout["shapes"] += [shape | {"xanchor": x, "yref": panel.axis} for shape in leaders]
+        # On the paper, since a shape on the time axis would be cut off at its end.
+        place = {"xref": "paper", "xanchor": self.time.share_before_last, "yref": panel.axis}
+        self._layout["shapes"] += [shape | place for shape in leaders]
         return trace | {"text": ["\u2003" + text for text in trace["text"]]} if leaders else trace
 
     def prompt(self, text: str) -> None:

@@ -60,7 +60,9 @@ def markers_key(estimates: Estimates, window: slice) -> str:
 def pace_in_words(pace: Pace, timeline: Timeline) -> str:
     unit = timeline.unit if isinstance(timeline, Calendar) else "period"
     drift, between_shifts = math.expm1(pace.drift), float(f"{1 / pace.shifts:.1g}")
-    return f"Learnt pace: actors drift {drift:.0%} each {unit}, and leap once in {between_shifts:,.0f}."
+    return (
+        f"Learnt pace: actors drift {drift:.0%} each {unit}, and leap once in {between_shifts:,.0f} {unit}s."
+    )
 
 
 def span(timeline: Timeline, window: slice) -> str:
