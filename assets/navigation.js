@@ -12,7 +12,7 @@ import {
   showStopped,
 } from "./page.js";
 import { messageOf, request, Unreachable } from "./requests.js";
-import { toast } from "./toast.js";
+import { toast, withdrawUndo } from "./toast.js";
 
 const POLL_MS = 120;
 const STALE_MS = 250; // an answer that comes sooner should not make the chart blink
@@ -148,6 +148,7 @@ async function receive(answer, own) {
 function conclude(outcome, link) {
   const { replace, quiet, done } = /** @type {Queued} */ (queue.shift());
   if (!outcome.is_refused && link !== location.search) {
+    withdrawUndo(); // it would now take back this edit too
     history[replace ? "replaceState" : "pushState"](null, "", link);
   }
   const back = outcome.undo;

@@ -21,6 +21,10 @@ export function toast(text, undo) {
   if (text) timer = setTimeout(() => toast(""), SHORTEST_MS + LETTER_MS * text.length + (undo ? UNDO_MS : 0));
 }
 
+export function withdrawUndo() {
+  if (undoing) toast("");
+}
+
 export function undo() {
   const chosen = undoing;
   toast("");

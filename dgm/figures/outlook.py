@@ -13,9 +13,11 @@ def outlook_figure(ties: pl.DataFrame, directed: bool, links: Sequence[str], can
     theme, em, rows = canvas.colours, canvas.font, list(range(len(ties)))
     arrow, room = "→" if directed else "↔", canvas.width * (0.4 if canvas.narrow else 0.2)
     names = list(zip(ties["source_name"], ties["target_name"], strict=True))
-    labels = [f" {arrow} ".join(canvas.shorten(name, room) for name in pair) for pair in names]
+    ends = [(f"{canvas.shorten(one, room)} {arrow}", canvas.shorten(other, room)) for one, other in names]
+    lines = [list(pair) if canvas.narrow else [" ".join(pair)] for pair in ends]  # of each row's label
+    widest = max(canvas.text_width(line) for label in lines for line in label)
     chance, usual = 100 * ties["probability"].to_numpy(), 100 * ties["usual"].to_numpy()
-    margin = {"l": round(max(map(canvas.text_width, labels)) + em), "r": 6 * em, "t": 2 * em, "b": em}
+    margin = {"l": round(widest + em), "r": 6 * em, "t": 2 * em, "b": em}
     height = canvas.height - margin["t"] - margin["b"]
     row = min(height / len(rows), 3 * em)
     colour = canvas.colour("teal")
@@ -64,8 +66,8 @@ def outlook_figure(ties: pl.DataFrame, directed: bool, links: Sequence[str], can
             range=(len(rows) - 0.5, -0.5),
             domain=(max(1 - row * len(rows) / height, 0), 1),
             tickvals=rows,
-            ticktext=[as_text(label) for label in labels],
-            tickfont={"color": theme.ink, "size": min(em, row / 1.2)},
+            ticktext=["<br>".join(map(as_text, label)) for label in lines],
+            tickfont={"color": theme.ink, "size": min(em, row / 1.35 / len(lines[0]))},
             ticklabelstandoff=6,
             showgrid=False,
         ),
