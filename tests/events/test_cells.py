@@ -29,12 +29,14 @@ def weighted(name, values):
         ("Num Events", [10**9, 10**10], 11 * 10**9, "taken as"),
         ("tie", ["TRUE", "FALSE", "TRUE"], 2, "a weight of zero"),
         ("tie", [1, 0, "NA"], 1, "1 row with no weight"),
-        ("count", [4, "", 2], 7, "empty in 1 row"),
+        ("count", [4, "", 2], 7, "no number in 1 row"),
         ("weight", [2] * 300 + [0.5], 301, "has fractions, so it is not used"),
         ("weight", [2] * 300 + [-1], 301, "has negative values"),
         ("weight", ['"2,5"', '"1,0"'], 2, "has fractions"),
         ("weight", ['"2,0"', '"1,0"'], 3, "taken as"),
-        ("weight", ['"1,000"', 5], 2, "no numbers"),
+        ("weight", ['"1,000"', "2 500", 5], 3505, "taken as"),
+        ("weight", ["1.000.000", 5], 2, "can be read two ways"),
+        ("weight", [2, 2, 2, "#DIV/0!"], 7, "no number in 1 row"),
         ("weight", [0, 0], 2, "no value above zero"),
         ("weight", [10**18, 1], 2, "too large"),
         ("amount", [100, 250], 2, "'amount' is not used"),
@@ -53,7 +55,7 @@ def test_a_weight_is_guessed_only_where_it_counts(load, name, values, total, not
 
 def test_a_weight_can_be_chosen_or_forbidden(load):
     assert load(weighted("weight", [2, 0]), weight="none").total == 2
-    assert load(weighted("amount", [0.2, 2.6, -1, "x"]), weight=4).weight.tolist() == [1, 3]
+    assert load(weighted("amount", [0.2, 2.6, -1]), weight=4).weight.tolist() == [1, 3]
     with pytest.raises(dgm.LimitError, match="add up to more"):
         load(weighted("amount", [10**18]), weight="amount")
     with pytest.raises(dgm.InputError, match="could be column 'weight' or column 'count'"):

@@ -132,6 +132,8 @@ def test_doubts_end_in_a_question(load, text, message):
         ("20 1157 1232 A B\n40 1157 1191 A B\n80 1232 1159 B A\n", ("20", "1157", "1232")),
         ("year,week,from,to\n2020,53,A,B\n", ("2020-12-28", "A", "B")),
         ("year,quarter,from,to\n2020,Q2,A,B\n", ("2020-04-01", "A", "B")),
+        ("year,from,to\n1901,A,B\n1902,B,A\n3803,Total,\n", ("1901-01-01", "A", "B")),
+        ("date,time,from,to\n2021-03-14,1904-01-01 08:05:00,A,B\n", ("2021-03-14 08:05:00", "A", "B")),
         ("wk,from,to\n2021W052,A,B\n", ("2021-02-02", "A", "B")),
         ("Q3 2019,A,B\nQ4 2019,B,A\n", ("2019-07-01", "A", "B")),
         ("date,from,to\n2019m3,A,B\n", ("2019-03-01", "A", "B")),
@@ -211,6 +213,7 @@ def test_formats(load, tmp_path):
         (gzip.compress(gzip.compress(text)), "a.csv.gz"),
         (json.dumps({"nodes": [{"id": "A"}], "result": {"links": records}}, indent=1), "a.json"),
         (json.dumps(records, indent=1).encode("utf-8-sig"), "a.json"),
+        (json.dumps([record | {"tone": float("nan")} for record in records]), "a.json"),
         ("\n".join(map(json.dumps, records)), "a.json"),
     ]:
         assert rows_of(load(content, name)) == ROWS, name

@@ -13,7 +13,7 @@ DATE_LIKE = re.compile(
 
 COARSE_DATE = re.compile(r"(?i)^(\d{4}[- ]?(W\d\d?(-?[1-7])?|Q[1-4]|M\d\d?)|Q[1-4][-/ ]?\d{4})$")
 TIME_SET = re.compile(r"^<[\[(].*[\])]>$")  # Gephi's
-CLOCK = re.compile(r"^\d\d?:\d\d")
+CLOCK = re.compile(r"^(1904-01-01 )?\d\d?:\d\d")  # a workbook that counts from 1904 has it on that day
 NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 

@@ -9,9 +9,9 @@ from dgm.events.reading.cells import key
 from dgm.events.reading.date_columns import (
     DateColumns,
     NoDatesError,
+    chosen_date,
     date_columns,
-    one_date_column,
-    unused_end,
+    unused_times,
 )
 from dgm.events.reading.dated_names import dates_in
 from dgm.events.reading.headers import Table
@@ -72,7 +72,7 @@ def find_columns(table: Table, options: Options) -> Columns:
     if table.spills and table.width - 1 in used:
         raise NeedsOptionError(f"{name}: its rows have more cells than its header has names")
     if layout is PLAIN:
-        notes += tuple(unused_end(table, date, used))
+        notes += tuple(unused_times(table, date, used))
     kind = _type_column(table, options)
     weight = weight_column(table, used if kind is None else used | {kind}, options)
     directed, about_direction = _direction(table, options)
@@ -91,7 +91,7 @@ def find_dates(table: Table, options: Options) -> tuple[DateColumns, InputError 
                 f"target"
             )
         if options.date:
-            return one_date_column(table, table.position(options.date, "date")), None
+            return chosen_date(table, table.position(options.date, "date"), options), None
         if table.layout is not PLAIN:
             return DateColumns((table.position(table.layout.date, "date"),)), None
         taken = {_asked(table, options.source, "source"), _asked(table, options.target, "target")}
@@ -109,8 +109,9 @@ def _asked(table: Table, wanted: str | None, option: str) -> int | None:
 
 def _directions(table: Table, column: int) -> set[str]:
     """The column's values, if it is Gephi's "Type"."""
-    values = {value.lower() for value in table.values(column)}
-    return values if values.issubset(names.DIRECTIONS) else set()
+    values = [value.lower() for value in table.values(column)]
+    words = [value for value in values if value in names.DIRECTIONS]
+    return set(words) if len(words) > 0.7 * len(values) else set()
 
 
 def _type_column(table: Table, options: Options) -> int | None:

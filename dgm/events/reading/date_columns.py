@@ -10,6 +10,7 @@ from dgm.events.reading import usual_names as names
 from dgm.events.reading.cells import CLOCK, COARSE_DATE, DATE_LIKE, TIME_SET, mostly, numbers_in
 from dgm.events.reading.headers import Table
 from dgm.events.reading.options import NeedsOptionError, Options, Rule
+from dgm.events.reading.times import ORDERS
 
 # How the columns make a date: one cell; it and a time of day; a year and its month (and day), week or
 # quarter; Gephi's sets of time stamps, or of spells; or no column, but the file's name.
@@ -27,8 +28,21 @@ class NoDatesError(NeedsOptionError):
     pass
 
 
-def one_date_column(table: Table, column: int) -> DateColumns:
+def chosen_date(table: Table, column: int, options: Options) -> DateColumns:
+    """A format that the user gave is for this column alone."""
+    is_open = options.date_format in (None, *ORDERS) and options.follows(Rule.COLUMNS)
+    return _with_clock(table, column, [at for at in _clocks(table) if is_open and at != column])
+
+
+def _clocks(table: Table) -> list[int]:
+    named = [at for at, key in enumerate(table.keys) if key in names.CLOCKS]
+    return [at for at in named if mostly(CLOCK, table.values(at))]
+
+
+def _with_clock(table: Table, column: int, clocks: list[int]) -> DateColumns:
     values = table.values(column)
+    if clocks and _takes_clock(values):
+        return DateColumns((column, clocks[0]), "clock")
     if mostly(CLOCK, values) and not mostly(DATE_LIKE, values):
         raise _only_clocks(table)
     if not values or not all(map(TIME_SET.match, values)):
@@ -39,7 +53,7 @@ def one_date_column(table: Table, column: int) -> DateColumns:
 
 def date_columns(table: Table, taken: set[int | None], options: Options) -> DateColumns:
     free = [at for at in range(table.width) if at not in taken and table.key(at) not in _SIDES]
-    clocks = [at for at in free if table.key(at) in names.CLOCKS and mostly(CLOCK, table.values(at))]
+    clocks = [at for at in _clocks(table) if at in free]
 
     def only(candidates: list[int]) -> DateColumns:
         if any(names.STARTS.fullmatch(table.key(at)) for at in candidates):
@@ -49,9 +63,7 @@ def date_columns(table: Table, taken: set[int | None], options: Options) -> Date
             raise NeedsOptionError(
                 f"{table.sheet.name}: the date could be column {which}", Remedy(("date",), "choose with {}")
             )
-        if clocks and _takes_clock(table.values(candidates[0])):
-            return DateColumns((candidates[0], clocks[0]), "clock")
-        return one_date_column(table, candidates[0])
+        return _with_clock(table, candidates[0], [at for at in clocks if at != candidates[0]])
 
     for tier in names.DATES[:-1]:
         if named := [at for at in free if table.key(at) in tier and at not in clocks]:
@@ -145,14 +157,14 @@ def begins_with_seconds(table: Table) -> bool:
     return shared >= (max(ids) - min(ids)) / 3 and (is_apart or (has_beat and not set(time) & set(ids)))
 
 
-def unused_end(table: Table, dates: DateColumns, used: set[int]) -> list[Note]:
+def unused_times(table: Table, dates: DateColumns, used: set[int]) -> list[Note]:
     if dates.form == "spells":
         return [Note("Each spell is one event, at its start; its end is not used")]
     has_start = any(names.STARTS.fullmatch(table.key(at)) for at in dates.positions)
-    return [
-        Note(f"The {table.called(at)} is not used: each row is one event, at its start")
-        for at, name in enumerate(table.keys)
-        if at not in used
-        and names.ENDS.fullmatch(name)
-        and (has_start or mostly(DATE_LIKE, table.values(at)))
-    ][:1]
+    ends = [at for at, key in enumerate(table.keys) if at not in used and names.ENDS.fullmatch(key)]
+    ends = [at for at in ends if has_start or mostly(DATE_LIKE, table.values(at))]
+    notes = [
+        Note(f"The {table.called(at)} is not used: each row is one event, at its start") for at in ends[:1]
+    ]
+    clocks = [at for at in _clocks(table) if at not in used]
+    return notes + [Note(f"The times of day in {table.called(at)} are not used") for at in clocks[:1]]

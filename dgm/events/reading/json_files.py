@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import orjson
 import polars as pl
 
 from dgm.errors import InputError
 from dgm.events.reading.containers import File
-from dgm.events.reading.options import MAX_LINE, NoTableError
+from dgm.events.reading.options import BLOCK_BYTES, MAX_LINE, NoTableError
 from dgm.events.reading.sheets import HEAD_ROWS, Row, Sheet, check_rows, texts_of
 
 _NOT_EVENTS = ("nodes", "vertices", "fields", "columns", "errors", "filters", "warnings")
@@ -31,15 +31,24 @@ def records(file: File, scratch: Path) -> Sheet:
     names: dict[str, Any] = {}
     try:
         with file.path.open("rb") as content, (scratch / "lines").open("wb") as copy:
-            if (array := _array_of_records(ijson.parse(content))) is None:
+            if (array := _array_of_records(ijson.parse(ijson.from_iter(_blocks(content))))) is None:
                 return _lines(file, "JSON")
             content.seek(0)
-            for record in ijson.items(content, array):
+            for record in ijson.items(ijson.from_iter(_blocks(content)), array):
                 names |= record if isinstance(record, dict) else {}
                 copy.write(orjson.dumps(record, default=_number, option=orjson.OPT_APPEND_NEWLINE))
     except (ijson.JSONError, orjson.JSONEncodeError) as error:
         raise InputError(f"{file.name} cannot be read as JSON: {str(error).splitlines()[0]}") from None
     return _lines(File(file.name, scratch / "lines"), "JSON", list(names))
+
+
+def _blocks(content: IO[bytes]) -> Iterator[bytes]:
+    """Strict JSON. Each block ends after a comma, so that no NaN is cut from its key."""
+    rest = b""
+    while block := content.read(BLOCK_BYTES):
+        whole, comma, rest = (rest + block).rpartition(b",") if b"," in block else (rest + block, b"", b"")
+        yield re.sub(_NOT_A_NUMBER.encode(), rb"\1null\2", whole + comma)
+    yield re.sub(_NOT_A_NUMBER.encode(), rb"\1null\2", rest)
 
 
 def _array_of_records(events: Iterator[tuple[str, str, Any]]) -> str | None:

@@ -1,4 +1,4 @@
-"""Cells that name no actor, or several."""
+"""Which actors a cell names: one, none, or a list of them."""
 
 import re
 from collections import Counter
@@ -13,14 +13,12 @@ from dgm.arrays import Ints
 from dgm.errors import Note, Remedy
 from dgm.events.reading.labels import tidy
 from dgm.events.reading.layouts import MISSING_WORDS, PLAIN, Layout
+from dgm.events.reading.missing import missing_names
 from dgm.events.reading.options import Options, Rule
 from dgm.events.reading.sheets import check_rows
 from dgm.phrasing import counted
 
 _SEPARATORS = (";", "|", "\n", ",")  # the later, the likelier to be part of a name
-_NEVER_NAMES = ("#N/A", "<NA>", "\\N")  # from spreadsheets, pandas and databases
-_MISSING_CODE = re.compile(r"-(1|[6-9]|66+|77+|88+|9+[789])(\.0+)?")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+|null|None|NA)"""
 # As JSON, Python, NumPy and R write a list.
 _BRACKETS = re.compile(rf"(?:\[|c\()\s*+(?:{_QUOTED}(?![\w.])[,\s]*+)*+[\])]")
@@ -53,7 +51,7 @@ def find_members(texts: list[str], sent: Ints, received: Ints, layout: Layout, o
         names.append(name)
     tidied = list(map(tidy, names))
     in_use = [*used.values(), *(numbers[name] for listed in lists.values() for name in listed)]
-    missing, notes = _missing({tidied[at] for at in in_use}, layout, options)
+    missing, notes = missing_names({tidied[at] for at in in_use}, layout, options)
     is_named = [name not in missing for name in tidied]
     if mark := layout.list_separator:  # unsplit, "None; None" is still nobody
         is_named = [not missing.issuperset(map(str.strip, name.split(mark))) for name in tidied]
@@ -79,27 +77,6 @@ def find_members(texts: list[str], sent: Ints, received: Ints, layout: Layout, o
 
 def _example(texts: Iterable[str]) -> str:
     return repr(min(texts)[:80])
-
-
-def _missing(names: set[str], layout: Layout, options: Options) -> tuple[set[str], list[Note]]:
-    """In a plain table NA may be Namibia, but not among numbers."""
-    if not options.follows(Rule.MISSING):
-        return {"", *layout.missing} if layout.coded_actors else {""}, []
-    missing = {"", *layout.missing, *_NEVER_NAMES}
-    words = names.intersection(MISSING_WORDS) - missing
-    negative = {name for name in names if name.startswith("-") and _NUMBER.fullmatch(name)}
-    others = names - words - negative - missing
-    codes = negative if others and all(map(_MISSING_CODE.fullmatch, negative)) else set()
-    if others and all(map(_NUMBER.fullmatch, others)):
-        codes, words = codes | words, set()
-    notes = (
-        [Note(f"{_example(codes)} is taken for a missing actor, as it is unlike the others")] if codes else []
-    )
-    if words and any(len(name) > 2 for name in others):
-        notes.append(
-            Note(f"{_example(words)} is read as an actor's name; if it means none, empty those cells")
-        )
-    return missing | codes, notes
 
 
 def _lists(

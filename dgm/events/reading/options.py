@@ -12,6 +12,7 @@ MAX_ROWS = 100_000_000
 MAX_FILES = 5000
 MAX_NAME = 500  # characters
 MAX_LINE = 4 * 1024**2
+BLOCK_BYTES = 120_000  # read at a time: few enough for the processor's cache, and for memory to be reused
 
 
 def max_unpacked() -> int:

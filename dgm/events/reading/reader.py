@@ -8,7 +8,7 @@ import numpy as np
 from dgm.arrays import Bools
 from dgm.errors import InputError, Note, Remedy
 from dgm.events.actors import occurrences
-from dgm.events.reading import labels, repeats, row_arrays, times
+from dgm.events.reading import date_cells, labels, repeats, row_arrays, times
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import PLAIN
@@ -43,11 +43,11 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
 
     account = Account(keep, rows.line, parts)
     account.skip("more cells than there are columns", rows.note == row_arrays.TOO_WIDE)
-    account.skip("no date", rows.form == row_arrays.NOTHING)
+    account.skip("no date", rows.form == date_cells.NOTHING)
     account.skip(UNREADABLE, np.isnan(when.values))
     members = _actors(rows, collector, account, table, options)
     weighing = _weights(rows, account, parts, options)
-    account.require_events(title, collector.dates.texts()[1:2].to_list())
+    account.require_events(title, collector.dates.spellings.texts()[1:2].to_list())
 
     kept = slice(None) if keep.all() else keep  # a slice copies nothing
     time = when.values[kept].astype(np.int64).view("datetime64[s]") if when.is_calendar else when.values[kept]
@@ -150,7 +150,7 @@ def _dated_rows(
         is_data[part.span] = True
     collected = int(np.count_nonzero(is_data))
     is_data &= (rows.note != row_arrays.BLANK) & (rows.note != row_arrays.REMARK)
-    when = row_times(rows, is_data, collector.dates.texts(), parts, options.date_format)
+    when = row_times(rows, is_data, collector.dates.spellings.texts(), parts, options.date_format)
     is_data &= ~((rows.note == row_arrays.MAYBE_REMARK) & np.isnan(when.values))
     for part in parts:
         part.rows = int(np.count_nonzero(is_data[part.span]))

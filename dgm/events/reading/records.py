@@ -9,10 +9,10 @@ import polars as pl
 
 from dgm.arrays import Ints
 from dgm.events.reading.layouts import MISSING_WORDS
+from dgm.events.reading.options import BLOCK_BYTES
 from dgm.events.reading.sheets import HEAD_ROWS, Row, texts_of
 
 _LONGEST_RECORD = 500  # lines that one quoted cell may span
-BLOCK_BYTES = 120_000  # small enough for the processor's cache, and for memory to be used again
 _BATCH_LINES = 100_000
 _INSIDE = '(?:[^"]|"")*'  # what stands between a cell's quotes
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from dgm.arrays import Array, Bools, Floats
 from dgm.errors import Note, Remedy
-from dgm.events.reading import row_arrays, times
+from dgm.events.reading import date_cells, times
 from dgm.events.reading.parts import Part
 from dgm.events.reading.row_arrays import RowArrays
 from dgm.phrasing import counted, listed
@@ -32,7 +32,7 @@ def row_times(
     if not rows.form.any():  # all are instants already
         return RowTimes(times.plausible(values), "dates", True, [])
     instants, numbers, texts = (
-        is_data & (rows.form == code) for code in (row_arrays.INSTANT, row_arrays.NUMBER, row_arrays.TEXT)
+        is_data & (rows.form == code) for code in (date_cells.INSTANT, date_cells.NUMBER, date_cells.TEXT)
     )
     readings, notes, vague, dated = [], [], 0, int(instants.sum())
     if texts.any():
@@ -50,7 +50,9 @@ def row_times(
             readings.append(parsed.reading)
     values[~(instants | numbers | texts)] = np.nan
     if numbers.any():
-        parsed = times.from_numbers(values[numbers], form, table.name(columns.date.positions[0]), usual)
+        has_both = ((rows.source != 0) & (rows.target != 0))[numbers]  # as a row of totals has not
+        column = table.name(columns.date.positions[0])
+        parsed = times.from_numbers(values[numbers], form, column, usual, has_both)
         if not parsed.is_calendar and numbers.sum() > dated:
             values[~numbers] = np.nan
             return RowTimes(values, parsed.reading, False, [])
@@ -76,7 +78,7 @@ def _by_names(rows: RowArrays, parts: list[Part], form: str | None) -> RowTimes:
     else:
         parsed = times.from_numbers(numbers.to_numpy(), form, "name", None)
     for part, time in zip(parts, parsed.values, strict=True):
-        rows.time[part.span], rows.form[part.span] = time, row_arrays.INSTANT
+        rows.time[part.span], rows.form[part.span] = time, date_cells.INSTANT
     text = f"There is no date column, so each file is dated by its name: {parts[0].name} as {parts[0].date}"
     note = Note(text, Remedy(("date",), "if a column holds the dates, give it with {}"))
     return RowTimes(rows.time, "the files' names", parsed.is_calendar, [note])

@@ -11,8 +11,8 @@ import numpy as np
 
 from dgm.errors import LimitError, Remedy
 from dgm.events.reading.containers import File
-from dgm.events.reading.options import MAX_LINE, NeedsOptionError, NoTableError, Options, Rule
-from dgm.events.reading.records import BLOCK_BYTES, Records
+from dgm.events.reading.options import BLOCK_BYTES, MAX_LINE, NeedsOptionError, NoTableError, Options, Rule
+from dgm.events.reading.records import Records
 from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}

@@ -111,10 +111,16 @@ NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def from_numbers(numbers: Floats, form: str | None, column: str, usual: str | None) -> Times:
-    """`usual` is the layout's format, and `column` the name of the column."""
+def from_numbers(
+    numbers: Floats, form: str | None, column: str, usual: str | None, telling: Bools | None = None
+) -> Times:
+    """`usual` is the layout's format, and `column` the name of the column.
+
+    If some numbers are marked as `telling`, the format is found from those alone.
+    """
     if form not in ("number", *NUMBER_FORMATS):
-        form = _number_format(numbers, column, usual if usual in NUMBER_FORMATS else None)
+        voters = numbers[telling] if telling is not None and telling.any() else numbers
+        form = _number_format(voters, column, usual if usual in NUMBER_FORMATS else None)
     if form == "number":
         return Times(numbers, "plain numbers", is_calendar=False)
     vague = numbers % 100 == 0 if form == "yyyymmdd" else None

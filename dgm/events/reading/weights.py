@@ -15,9 +15,10 @@ from dgm.events.reading.options import NeedsOptionError, Options, Rule
 from dgm.phrasing import counted
 
 MAX_EVENTS = 10**15  # sums of weights stay exact as floats
-_NO_NUMBER = -np.inf
+_TWO_READINGS = -np.inf  # 1,200 where the comma may be a decimal one
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_COUNT_LIKE = rf"(?i)^(\+?{NUMBER.pattern}(e\+?\d+)?|[\d.,]+|{'|'.join(_ANSWERS)})$"
+_COUNT_LIKE = rf"(?i)^(\+?{NUMBER.pattern}(e\+?\d+)?|\d[\d.,'\s]*|{'|'.join(_ANSWERS)})$"
+_ANOTHER = Remedy(("weight",), "choose another, or none, with {}")
 _USE_IT = Remedy(("weight",), "to count by it all the same, give it with {}")
 
 
@@ -61,13 +62,15 @@ def _unused(table: Table, columns: list[int]) -> WeightColumn:
     return WeightColumn(None, tuple(notes[:1]))
 
 
-def as_weights(text: pl.Expr) -> pl.Expr:
-    """Null where a cell is empty. "1,000" could be one or a thousand, so it is no number."""
-    text = text.str.strip_chars()
-    plain = text.str.to_lowercase().replace(_ANSWERS).str.replace(r",(\d\d?|\d{4,})$", ".$1")
+def as_weights(text: pl.Expr, table: Table) -> pl.Expr:
+    """Null where a cell holds no number. Where commas part the cells, they are no decimal marks."""
+    text = text.str.strip_chars().str.normalize("NFKC").str.to_lowercase().replace(_ANSWERS)
+    marks = " '," if table.sheet.facts.get("separator") == "comma" else " '"
+    is_grouped = text.str.contains(rf"^[1-9]\d{{0,2}}([{marks}]\d{{3}})+$")
+    plain = pl.when(is_grouped).then(text.str.replace_all(r"\D", "")).otherwise(text.str.replace(",", "."))
     number = plain.cast(pl.Float64, strict=False)
-    is_given = ~text.is_in(["", *MISSING_WORDS])
-    return pl.when(is_given).then(pl.when(number.is_finite()).then(number).otherwise(_NO_NUMBER))
+    is_unclear = ~is_grouped & text.str.contains(r"^[1-9]\d{0,2}(,\d{3}|([,.]\d{3}){2,})$")
+    return pl.when(is_unclear).then(_TWO_READINGS).when(number.is_finite()).then(number)
 
 
 class Weighing(NamedTuple):
@@ -82,7 +85,7 @@ def weigh(values: Floats, keep: Bools, column: str, *, asked: bool) -> Weighing:
     given = values[keep & ~np.isnan(values)]
     total = given[given > 0].sum()
     flaws = {
-        "cells that are no numbers": (given == _NO_NUMBER).any(),
+        "numbers such as 1,200 that can be read two ways": (given == _TWO_READINGS).any(),
         "negative values": (given < 0).any(),
         "fractions": (given[given > 0] % 1).any(),
         "no value above zero": not total,
@@ -91,20 +94,21 @@ def weigh(values: Floats, keep: Bools, column: str, *, asked: bool) -> Weighing:
     if not asked and (flaw := next((flaw for flaw, found in flaws.items() if found), None)):
         note = Note(f"The {column} has {flaw}, so it is not used: each row is one event", _USE_IT)
         return Weighing(None, {}, [note], f"it has {flaw}")
+    if keep.any() and not len(given):
+        raise NeedsOptionError(f"the {column} holds no numbers", _ANOTHER)
     if total > MAX_EVENTS:
         raise LimitError(
             f"the weights add up to more than the limit of {MAX_EVENTS:,} events",
-            Remedy(("weight",), "choose another column, or none, with {}"),
+            _ANOTHER,
         )
     notes = []
     faults = {
-        "a weight that is no number": values == _NO_NUMBER,
+        "a weight that can be read two ways": values == _TWO_READINGS,
         "a negative weight": values < 0,
         "a weight of zero": values == 0,
     }
     if (given != 1).any() and not asked:
-        remedy = Remedy(("weight",), "choose another, or none, with {}")
-        notes.append(Note(f"The {column} is taken as the number of events that a row stands for", remedy))
+        notes.append(Note(f"The {column} is taken as the number of events that a row stands for", _ANOTHER))
     if flaws["fractions"]:
         notes.append(
             Note(f"Fractions in the {column} were rounded, and any above zero to at least one event")
@@ -113,6 +117,6 @@ def weigh(values: Floats, keep: Bools, column: str, *, asked: bool) -> Weighing:
     if (given == 0).any():
         faults["no weight"] = np.isnan(values)
     elif blank := int(keep.sum()) - len(given):
-        notes.append(Note(f"The {column} is empty in {counted(blank, 'row')}, which count as one event each"))
+        notes.append(Note(f"The {column} has no number in {counted(blank, 'row')}; each is one event"))
     weight = np.clip(np.rint(np.nan_to_num(values, nan=1)), 1, MAX_EVENTS).astype(np.int64)
     return Weighing(weight if (weight[keep] > 1).any() else None, faults, notes)

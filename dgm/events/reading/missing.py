@@ -1,0 +1,31 @@
+"""Which texts stand for no actor at all."""
+
+import re
+
+from dgm.errors import Note
+from dgm.events.reading.cells import NUMBER
+from dgm.events.reading.layouts import MISSING_WORDS, Layout
+from dgm.events.reading.options import Options, Rule
+
+_NEVER_NAMES = ("#N/A", "<NA>", "\\N")  # from spreadsheets, pandas and databases
+
+_MISSING_CODE = re.compile(r"-(1|[6-9]|66+|77+|88+|9+[789])(\.0+)?")
+
+
+def missing_names(names: set[str], layout: Layout, options: Options) -> tuple[set[str], list[Note]]:
+    """In a plain table NA may be Namibia, but not among numbers."""
+    if not options.follows(Rule.MISSING):
+        return {"", *layout.missing} if layout.coded_actors else {""}, []
+    missing = {"", *layout.missing, *_NEVER_NAMES}
+    words = names.intersection(MISSING_WORDS) - missing
+    negative = {name for name in names if name.startswith("-") and NUMBER.fullmatch(name)}
+    others = names - words - negative - missing
+    codes = negative if others and all(map(_MISSING_CODE.fullmatch, negative)) else set()
+    if others and all(map(NUMBER.fullmatch, others)):
+        codes, words = codes | words, set()
+    notes = (
+        [Note(f"{min(codes)!r} is taken for a missing actor, as it is unlike the others")] if codes else []
+    )
+    if words and any(len(name) > 2 for name in others):
+        notes.append(Note(f"{min(words)!r} is read as an actor's name; if it means none, empty those cells"))
+    return missing | codes, notes

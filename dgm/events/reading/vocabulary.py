@@ -1,0 +1,18 @@
+"""Each distinct text is kept, and later examined, only once."""
+
+import polars as pl
+
+
+class Vocabulary:
+    """Numbers texts as they come. Number 0 is the empty text."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        self._type = pl.Categorical(self._categories)
+        self._seen = [pl.Series([""], dtype=self._type)]  # Polars forgets categories that no series holds
+
+    def numbered(self, texts: pl.Expr) -> pl.Expr:
+        return texts.fill_null("").cast(self._type)
+
+    def texts(self) -> pl.Series:
+        return self._categories.to_series().fill_null("")
