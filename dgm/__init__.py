@@ -11,7 +11,22 @@ from typing import TYPE_CHECKING, Any
 from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, DgmWarning, InputError, LimitError
 
 if TYPE_CHECKING:
-    from dgm.api import Events, Fit, fit, fit_static, forecast, load, score
+    from dgm.api import (
+        Events,
+        Fit,
+        changes,
+        explain,
+        export,
+        fit,
+        fit_static,
+        forecast,
+        load,
+        plot,
+        score,
+        trends,
+    )
+
+    __version__: str
 
 __all__ = [
     "ConvergenceError",
@@ -22,16 +37,23 @@ __all__ = [
     "Fit",
     "InputError",
     "LimitError",
+    "changes",
+    "explain",
+    "export",
     "fit",
     "fit_static",
     "forecast",
     "load",
+    "plot",
     "score",
+    "trends",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `dgm --help` does not wait for NumPy.
+    if name == "__version__":
+        return import_module("importlib.metadata").version("dgm")
     if name == "models":
         return import_module("dgm.models")
     if name in __all__:

@@ -83,10 +83,12 @@ def parameters_of(declaring: type) -> dict[str, Parameter]:
     return {one.name: one.metadata["parameter"] for one in fields(declaring) if "parameter" in one.metadata}
 
 
-def read_given(declaring: type, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the class's parameters that `given` holds, as text or as Python values, checked."""
+def read_given(declaring: type | Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of these parameters, or of the class's, that `given` holds, as text or as values, checked."""
     checked = {}
-    for name, parameter in parameters_of(declaring).items():
+    for name, parameter in (
+        declaring if isinstance(declaring, Mapping) else parameters_of(declaring)
+    ).items():
         if (value := given.get(name)) is None:
             continue
         is_several = parameter.many and isinstance(value, Iterable) and not isinstance(value, str)

@@ -196,6 +196,10 @@ class Settings:
     )
 
 
+GRAPH_SETTINGS = frozenset({"period", "types"})  # those that turn events into graphs and counts
+FORECAST_SETTINGS = frozenset(parameters_of(Settings)) - {"method", "smooth"}
+
+
 def applies(name: str, method: str) -> bool:
     methods = parameters_of(Settings)[name].methods
     return not methods or method in methods

@@ -96,6 +96,17 @@ class Timeline(ABC):
         time = bound(text, "until" if end else "since", self.starts(np.array([0])), named=False)
         return int(self.index(np.array([time]))[0])
 
+    def require(self, text: str) -> int:
+        """The first of these periods that the date or number `text` falls in."""
+        first, last = self.locate(text), self.locate(text, end=True)
+        if last < 0 or first >= self.count:
+            raise InputError(self.extent)
+        return max(first, 0)
+
+    @property
+    def extent(self) -> str:
+        return f"these data run from {self.briefly(0)} to {self.briefly(self.count - 1)}"
+
     def nearest(self, text: str) -> int:
         """The period whose start is nearest to this date or number: a chart draws each around its start."""
         time, period = bound(text, "since", self.starts(np.array([0])), named=False), self.locate(text)

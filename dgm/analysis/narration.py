@@ -8,6 +8,8 @@ from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import Explanation
 
 _DECISIVE_SHARE = 0.4  # of a period's surprise
+MOVERS = ("Most surprising actors", "partners seen vs expected")
+TIES, TIE_COLUMNS = "Least expected ties", ("Tie", "Chance given")
 
 
 class Phrase(NamedTuple):
@@ -77,6 +79,10 @@ def _verdict(estimates: Estimates, found: Explanation) -> str:
     if math.isinf(settings.threshold):
         return f"{misfit}, and reinitialisation is off."
     return f"{misfit}, within the threshold of {settings.threshold:g}."
+
+
+def seen_and_expected(cell: Any, role: int) -> tuple[str, str]:
+    return f"{cell['seen'][role]:,}", f" vs {phrasing.number(cell['predicted'][role])}"
 
 
 def chance_in_words(probability: float) -> str:

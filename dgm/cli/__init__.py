@@ -5,12 +5,12 @@ import sys
 
 import click
 
-from dgm.cli import results, serving
+from dgm.cli import plotting, results, serving
 from dgm.errors import DgmError, as_flag
 
 
 @click.group(
-    commands=[*results.COMMANDS, *serving.COMMANDS],
+    commands=[*results.COMMANDS, plotting.plot, *serving.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="dgm")

@@ -1,26 +1,31 @@
 """Options that commands share. Those for reading and fitting follow from their declarations."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 import click
 
 from dgm.errors import as_flag
 from dgm.events.reading.options import Options
+from dgm.outputs.files import TABLES, format_of
 from dgm.parameters import Parameter, parameters_of
-from dgm.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def _option(name: str, parameter: Parameter) -> Callable[[F], F]:
-    """Its value stays text, for the declaration to read."""
+def _spelling(name: str, parameter: Parameter) -> tuple[str, dict[str, Any]]:
+    """An option's flags and attributes. Its value stays text, for the declaration to read."""
     if parameter.is_switch:
         flags = f"{as_flag(name)}/{as_flag(parameter.opposite)}" if parameter.opposite else as_flag(name)
-        return click.option(flags, is_flag=True, default=None, help=parameter.help)
+        return flags, {"is_flag": True, "default": None, "help": parameter.help}
     choices = parameter.syntax.choices
     metavar = f"[{'|'.join(choices)}]" if choices else parameter.metavar
-    return click.option(as_flag(name), multiple=parameter.many, metavar=metavar, help=parameter.help)
+    return as_flag(name), {"multiple": parameter.many, "metavar": metavar, "help": parameter.help}
+
+
+def of_parameter(name: str, parameter: Parameter) -> click.Option:
+    flags, attributes = _spelling(name, parameter)
+    return click.Option([flags], **attributes)
 
 
 def declared(declaring: type, names: Collection[str] | None = None) -> Callable[[F], F]:
@@ -29,7 +34,8 @@ def declared(declaring: type, names: Collection[str] | None = None) -> Callable[
     def decorate(command: F) -> F:
         for name, parameter in reversed(parameters_of(declaring).items()):
             if names is None or name in names:
-                command = _option(name, parameter)(command)
+                flags, attributes = _spelling(name, parameter)
+                command = click.option(flags, **attributes)(command)
         return command
 
     return decorate
@@ -39,8 +45,15 @@ def source(command: F) -> F:
     return click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)(declared(Options)(command))
 
 
-def output(command: F) -> F:
-    return click.option("-o", "--output", default="-", metavar="FILE", help="Write to this file.")(command)
+def output(formats: Sequence[str], *, required: bool = False) -> Callable[[F], F]:
+    """An ending that names none of `formats` is refused before any work."""
+
+    def checked(context: click.Context, option: click.Parameter, name: str | None) -> str:
+        format_of(name or "-", formats)
+        return name or "-"
+
+    text = f"Write to this file, as its ending says: {', '.join(f'.{one}' for one in formats)}."
+    return click.option("-o", "--output", required=required, metavar="FILE", callback=checked, help=text)
 
 
 def verbatim(command: F) -> F:
@@ -48,8 +61,15 @@ def verbatim(command: F) -> F:
     return click.option("--verbatim", is_flag=True, help=text)(command)
 
 
-def actors(text: str) -> Callable[[F], F]:
-    return click.option("--actor", "actors", multiple=True, help=f"{text} By code or name; may be repeated.")
+def table_output(command: F) -> F:
+    return output(TABLES)(verbatim(command))
 
 
-FORECAST_SETTINGS = [name for name in parameters_of(Settings) if name not in ("method", "smooth")]
+def actors(text: str, *, required: bool = False) -> Callable[[F], F]:
+    text = f"{text} By code or name; may be repeated."
+    return click.option("--actor", "actors", multiple=True, required=required, help=text)
+
+
+def partner(text: str) -> Callable[[F], F]:
+    """A link calls it `with`."""
+    return click.option("--partner", "--with", "partner", help=text)

@@ -1,4 +1,4 @@
-"""The commands that write a result."""
+"""The commands that write a table or a text."""
 
 import json
 from typing import Any
@@ -6,90 +6,146 @@ from typing import Any
 import click
 
 from dgm.cli import options
-from dgm.cli.running import compute, load, tell, writing
-from dgm.errors import as_flag
-from dgm.settings import Settings
+from dgm.cli.running import load, load_with_settings, progress_bar, tell, write_result
+from dgm.errors import Note, Remedy, as_flag
+from dgm.outputs.files import GRAPHS, TABLES, write
+from dgm.parameters import read_given
+from dgm.settings import FORECAST_SETTINGS, GRAPH_SETTINGS, Settings
 
 
 @click.command()
 @options.source
 @options.declared(Settings)
 @click.option("--table", type=click.Choice(["paths", "periods", "partners", "actors"]), default="paths")
-@options.output
-@options.verbatim
-def fit(table: str, verbatim: bool, output: str, **given: Any) -> None:
-    """Fit every actor's paths, and write a table as CSV."""
+@options.table_output
+def fit(table: str, **given: Any) -> None:
+    """Fit every actor's paths, and write a table."""
     from dgm.analysis import tables
     from dgm.analysis.advice import marker_runs
     from dgm.analysis.estimates import estimate
 
-    estimates = compute(estimate, given)
+    events, settings = load_with_settings(given)
+    with progress_bar() as progress:
+        estimates = estimate(events, settings, progress)
     if runs := marker_runs(estimates):
         tell(runs)
-    with writing(output) as file:
-        tables.write_csv(getattr(tables, table)(estimates), file, verbatim=verbatim)
+    write_result(getattr(tables, table)(estimates), events, settings, given)
 
 
 @click.command()
 @options.source
-@options.declared(Settings, options.FORECAST_SETTINGS)
-@click.option("--table", type=click.Choice(["overall", "by-period", "calibration"]), default="overall")
-@options.output
-def score(table: str, output: str, **given: Any) -> None:
-    """Compare the forecasters one period ahead, as CSV."""
-    from dgm.analysis import forecasts, tables
+@options.declared(Settings, GRAPH_SETTINGS)
+@options.actors("Only the changes of this actor and its pairs.")
+@options.partner("Only the changes between the actor and this one.")
+@click.option("--top", type=click.IntRange(1), help="How many to list. Default: all.")
+@options.table_output
+def changes(actors: tuple[str, ...], partner: str | None, top: int | None, **given: Any) -> None:
+    """List the turning points, spikes and dips, largest first."""
+    from dgm.outputs import counts
 
-    scores = compute(forecasts.score, given | {"method": "filter"})
+    events, settings = load_with_settings(given)
+    with progress_bar() as progress:
+        table, notes = counts.changes(events, settings, actors, partner, top, progress)
+    for note in notes:
+        tell(note)
+    write_result(table, events, settings, given)
+
+
+@click.command()
+@options.source
+@options.declared(Settings, GRAPH_SETTINGS)
+@options.actors("Whose events to follow.", required=True)
+@options.partner("Only the events with this actor.")
+@click.option("--by-class", is_flag=True, help="Follow a pair's conflict and cooperation apart.")
+@options.table_output
+def trends(actors: tuple[str, ...], partner: str | None, by_class: bool, **given: Any) -> None:
+    """Follow an actor's or a pair's events, with their level and its band."""
+    from dgm.outputs import counts
+
+    events, settings = load_with_settings(given)
+    write_result(counts.trends(events, settings, actors, partner, by_class=by_class), events, settings, given)
+
+
+@click.command()
+@options.source
+@click.option("--at", required=True, metavar="PERIOD", help="The period to explain, such as 1998-08.")
+@options.declared(Settings)
+@options.output(["md"])
+def explain(at: str, output: str, **given: Any) -> None:
+    """Say what happened in one period, as Markdown."""
+    from dgm.outputs.markdown import explanation
+
+    events, settings = load_with_settings(given)
+    with progress_bar() as progress:
+        text = explanation(events, settings, at, progress)
+    write(output, text.encode())
+
+
+@click.command()
+@options.source
+@options.declared(Settings, FORECAST_SETTINGS)
+@click.option("--table", type=click.Choice(["overall", "by-period", "calibration"]), default="overall")
+@options.output(TABLES)
+def score(table: str, **given: Any) -> None:
+    """Compare the forecasters one period ahead."""
+    from dgm.analysis import forecasts
+
+    events, settings = load_with_settings(given | {"method": "filter"})
+    with progress_bar() as progress:
+        scores = forecasts.score(events, settings, progress)
     if scores.among:
         tell(scores.among.note)
-    with writing(output) as file:
-        tables.write_csv(getattr(scores, table.replace("-", "_")), file)
+    write_result(getattr(scores, table.replace("-", "_")), events, settings, given)
 
 
 @click.command()
 @options.source
-@options.declared(Settings, options.FORECAST_SETTINGS)
+@options.declared(Settings, FORECAST_SETTINGS)
 @click.option("--top", type=click.IntRange(1), default=20, help="How many ties to list.")
 @options.actors("Only ties that involve this actor.")
-@options.output
-@options.verbatim
-def forecast(top: int, verbatim: bool, actors: tuple[str, ...], output: str, **given: Any) -> None:
-    """List the next period's likeliest ties, as CSV."""
-    from dgm.analysis import forecasts, tables
+@options.table_output
+def forecast(top: int, actors: tuple[str, ...], **given: Any) -> None:
+    """List the next period's likeliest ties."""
+    from dgm.analysis import forecasts
 
-    outlook = compute(forecasts.outlook, given | {"method": "filter"})
+    events, settings = load_with_settings(given | {"method": "filter"})
+    with progress_bar() as progress:
+        outlook = forecasts.outlook(events, settings, progress)
     if outlook.among:
         tell(outlook.among.note)
-    with writing(output) as file:
-        tables.write_csv(outlook.likeliest(top, outlook.actors.require(actors)), file, verbatim=verbatim)
+    write_result(outlook.likeliest(top, outlook.actors.require(actors)), events, settings, given)
 
 
 @click.command()
 @options.source
-@options.declared(Settings)
-@options.actors("An actor to draw; by default, the most active.")
-@click.option("--scale", type=click.Choice(["effect", "partners"]), default="effect")
-@click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
-def plot(actors: tuple[str, ...], scale: str, theme: str, output: str, **given: Any) -> None:
-    """Draw actors' paths as one HTML file that works offline."""
-    from dgm.analysis.estimates import estimate
-    from dgm.figures.export import offline_html
-    from dgm.figures.paths import chart_of_actors
+@options.declared(Settings, GRAPH_SETTINGS)
+@click.option(
+    "--table", type=click.Choice(["events", "ties"]), help="Default: events, or ties in a graph file."
+)
+@options.output(TABLES + GRAPHS)
+@options.verbatim
+def export(table: str | None, output: str, verbatim: bool, **given: Any) -> None:
+    """Write the events as read, or the ties of each period, for other programs."""
+    from dgm.outputs import exports
 
-    page = offline_html([chart_of_actors(compute(estimate, given), actors, scale)], theme)
-    with writing(output) as file:
-        file.write(page.encode())
+    if exports.chosen_table(output, table) == "ties":
+        events, settings = load_with_settings(given)
+    else:
+        settings, events = Settings(**read_given(Settings, given)), load(given)
+        if given["period"]:
+            tell(Note("Events keep their own dates", Remedy(("table",), "for periods, set {} to ties")))
+    exports.export(events, settings, output, table, verbatim=verbatim)
 
 
 @click.command()
 @options.source
-@options.output
+@options.output(["json"])
 def describe(output: str, **given: Any) -> None:
     """Say what a source holds, as JSON."""
-    text = json.dumps(load(given).describe(as_flag), indent=2, ensure_ascii=False)
-    with writing(output) as file:
-        file.write(f"{text}\n".encode())
+    from dgm.outputs.provenance import VERSION
+
+    described = load(given).describe(as_flag) | {"dgm_version": VERSION}
+    write(output, f"{json.dumps(described, indent=2, ensure_ascii=False)}\n".encode())
 
 
-COMMANDS = [fit, score, forecast, plot, describe]
+COMMANDS = [fit, changes, trends, explain, score, forecast, export, describe]

@@ -1,23 +1,20 @@
 """What every command does: load, compute under a progress bar, tell and write."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from dgm.errors import DgmError, Note, Remedy, as_flag
+from dgm.errors import Note, Remedy, as_flag
 from dgm.events.reading.options import Options
 from dgm.parameters import read_given
 from dgm.settings import Settings, choose_settings, unused_settings
 
 if TYPE_CHECKING:
-    from dgm.events.table import Events
+    import polars as pl
 
-T = TypeVar("T")
+    from dgm.events.table import Events
 
 
 def tell(note: Note) -> None:
@@ -54,29 +51,12 @@ def progress_bar() -> Iterator[Callable[[float], object]]:
         yield lambda share: bar.update(share - bar.n)
 
 
-def compute(
-    job: Callable[["Events", Settings, Callable[[float], object]], T], options: Mapping[str, Any]
-) -> T:
-    events, settings = load_with_settings(options)
-    with progress_bar() as progress:
-        return job(events, settings, progress)
+def write_result(
+    table: "pl.DataFrame", events: "Events", settings: Settings, options: Mapping[str, Any]
+) -> None:
+    """It records those settings that are among the command's `options`."""
+    from dgm.outputs.provenance import provenance
+    from dgm.outputs.table_files import write_table
 
-
-@contextmanager
-def writing(name: str) -> Iterator[IO[bytes]]:
-    """A file is replaced only by a whole one. Click's `atomic` would replace it after a failure too."""
-    path = Path(name)
-    if name == "-" or (path.exists() and not path.is_file()):  # a pipe or a device cannot be replaced
-        with click.open_file(name, "wb") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".dgm-") as folder:
-            with (draft := Path(folder) / path.name).open("wb") as file:
-                yield file
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
-    except OSError as error:
-        raise DgmError(f"{name} could not be written ({error.strerror})") from None
+    made_from = provenance(events.origin, settings, options.keys())
+    write_table(table, options["output"], made_from, verbatim=options.get("verbatim", False))

@@ -182,3 +182,6 @@ PARAMETERS = (
     | _OWN
 )
 _DEFAULTS = {name: View().value(name) for name in PARAMETERS}
+_OF_THE_PAGE = ("data", "present", "embed", "slide", "edit", "deck", "kept")
+# Those that a chart has outside the page too, in `dgm plot` and in Python.
+CHART_PARAMETERS = {name: parameter for name, parameter in _OWN.items() if name not in _OF_THE_PAGE}

@@ -9,13 +9,12 @@ from dgm.analysis.forecasts import Forecasts, forecast
 from dgm.analysis.history import History
 from dgm.analysis.network_map import NetworkMap, network_map
 from dgm.events.table import Events
-from dgm.settings import Settings
+from dgm.settings import FORECAST_SETTINGS, GRAPH_SETTINGS, Settings
 from dgm.timeline import Timeline
 from dgm.web.backend.tasks import Source, Task
 
 T = TypeVar("T")
 ALL_SETTINGS = frozenset(field.name for field in fields(Settings))
-GRAPH_SETTINGS = frozenset({"period", "types"})  # those that turn events into graphs
 
 
 class Size(NamedTuple):
@@ -76,9 +75,7 @@ def _map(events: Events, settings: Settings, progress: Progress) -> NetworkMap:
 
 
 ESTIMATES = Computation(estimate, "Fitting the model", _seconds_to_filter, ALL_SETTINGS)
-FORECASTS = Computation(
-    forecast, "Scoring the forecasters", _seconds_to_forecast, ALL_SETTINGS - {"method", "smooth"}
-)
+FORECASTS = Computation(forecast, "Scoring the forecasters", _seconds_to_forecast, FORECAST_SETTINGS)
 OUTLOOKS = Computation(_unscored, "Forecasting", _seconds_to_forecast, FORECASTS.depends_on)
 HISTORY = Computation(_history, "Indexing the ties", _seconds_to_scan, GRAPH_SETTINGS)
 MAP = Computation(_map, "Laying out the network", _seconds_to_scan, GRAPH_SETTINGS)

@@ -1,0 +1,1 @@
+"""Results as they leave dgm, the same from the command and from Python."""
