@@ -8,6 +8,12 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+LOOPBACK_ONLY = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
 _INSTALLERS = {
     "apt-get": [["apt-get", "update"], ["apt-get", "install", "-y"]],
     "dnf": [["dnf", "install", "-y"]],
@@ -31,9 +37,7 @@ def launch_chromium(playwright):
     path = find_chromium(playwright)
     if path is None:
         raise RuntimeError("no Chromium was found; `make test` installs one")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-    return playwright.chromium.launch(executable_path=path, args=[*quiet, loopback_only])
+    return playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
 
 
 def install_system_package(name):

@@ -66,8 +66,8 @@ def changes_of(events: Events, settings: Settings, progress: Progress = no_progr
 
 
 def find_changes(history: History, paces: Paces, progress: Progress = no_progress) -> Changes:
-    """All changes in `history`, at the `paces` of the WATCHED families. `progress` is told the share done."""
-    units = {family: _watched(history, family) for family in WATCHED if family.applies_to(history)}
+    """The changes in `history` of the WATCHED families that have `paces`. `progress` gets the share done."""
+    units = {family: _watched(history, family) for family in WATCHED if family in paces.by_family}
     watched, done = sum(len(events) for _, events in units.values()), 0
     parts = [np.empty(0, ROW)]
     with one_thread():

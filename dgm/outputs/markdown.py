@@ -47,7 +47,7 @@ def explanation(events: Events, settings: Settings, at: str, progress: Progress 
     period = period_at(Timeline.spanning(*events.span, settings.period), at)
     settings = choose_settings(vars(settings) | {"method": explaining_method(settings.method)}, {})
     estimates, history = estimate(events, settings, progress), History.of(events, settings)
-    found = explain(estimates, EventLog.of(events), history, period)
+    found = explain(estimates, EventLog.of(events), period)
     lead = "".join(
         f"**{as_text(phrase.text)}**" if phrase.is_strong else as_text(phrase.text)
         for phrase in narration.summary(estimates, found)

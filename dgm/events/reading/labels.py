@@ -126,6 +126,9 @@ def name_types(texts: list[str], table: Table, columns: Columns, options: Option
     elif coding in CODINGS:
         may_be_roots = table.layout is PLAIN or bool(options.type_column)
         kinds, position = CODINGS[coding], _categories(texts, len(CODINGS[coding]), column, may_be_roots)
+    elif "class" in table.keys and (scheme := _scheme_with(texts)):  # as dgm exports them
+        place = {kind.name: at for at, kind in enumerate(scheme)}
+        kinds, position = scheme, [place.get(text, -1) for text in texts]
     else:
         names = {slug(text): tidy(text)[:MAX_NAME] for text in sorted(texts, reverse=True) if slug(text)}
         place = {key: at for at, key in enumerate(sorted(names))}
@@ -138,6 +141,12 @@ def name_types(texts: list[str], table: Table, columns: Columns, options: Option
         notes.append(Note(text, Remedy(("type_column",), "choose another with {}")))
         kinds, position = (), [-1] * len(texts)
     return Types(coding, kinds, np.array(position, dtype=np.int16), notes)
+
+
+def _scheme_with(texts: Sequence[str]) -> tuple[Kind, ...]:
+    """The scheme whose categories are called so, if any. A name that both have is in the same class."""
+    named = set(filter(None, texts))
+    return next((kinds for kinds in CODINGS.values() if named <= {kind.name for kind in kinds}), ())
 
 
 def _digits(text: str) -> str:
