@@ -67,7 +67,8 @@ def test_networkx(case):
     assert dgm.__version__ in "".join(nx.generate_graphml(one))
 
 
-def test_gexf_has_times_that_do_not_overlap(case, tmp_path):
+def test_gexf_has_times_that_do_not_overlap(case, tmp_path, monkeypatch):
+    monkeypatch.setattr("dgm.outputs.graph_files._ROWS_AT_ONCE", 25)
     events, period, expected = case
     dgm.export(events, path := tmp_path / "ties.gexf", period=period)
     root, found = ElementTree.parse(path).getroot(), {}
@@ -91,9 +92,7 @@ def test_gexf_has_times_that_do_not_overlap(case, tmp_path):
     if period != "hour":  # networkx knows no times of day
         graph = nx.read_gexf(path)
         assert graph.is_directed() == events.origin.directed
-        assert sum(one[0] for *_, spells in graph.edges(data="weight") for one in spells) == sum(
-            found.values()
-        )
+        assert graph.size("weight") == sum(expected.values())
 
 
 def test_graphml(case, tmp_path):
@@ -150,9 +149,8 @@ def test_events_without_a_tie(name, tmp_path):
 def test_a_result_says_how_to_make_it_again(run, tmp_path):
     flags = "--merge North=Aldavia --until 2012 --period quarter --threshold off --types verbal-conflict"
     run("fit", "simulated", *flags.split(), "-o", path := tmp_path / "paths.parquet")
-    written = pd.read_parquet(path)
-    assert written.attrs == json.loads(pl.read_parquet_metadata(path)["dgm"])
-    assert written.attrs["dgm_version"] == dgm.__version__
-    fit = dgm.fit(dgm.load("simulated", **written.attrs["selection"]), **written.attrs["settings"])
-    assert (fit.paths.attrs, fit.settings) == (written.attrs, written.attrs["settings"])
-    assert fit.paths.sender.tolist() == written.sender.tolist()
+    made_from = json.loads(pl.read_parquet_metadata(path)["dgm"])
+    assert made_from["dgm_version"] == dgm.__version__
+    fit = dgm.fit(dgm.load("simulated", **made_from["selection"]), **made_from["settings"])
+    assert (fit.paths.attrs, fit.settings) == (made_from, made_from["settings"])
+    assert fit.paths.sender.tolist() == pl.read_parquet(path)["sender"].to_list()

@@ -34,14 +34,14 @@ def chromium(tmp_path, monkeypatch):
 @pytest.mark.parametrize("tab", TABS)
 def test_every_tab_is_the_same_from_the_command_and_python(tab, events, run, tmp_path):
     one, other = (events.actors.codes[actor] for actor in events.actors.by_activity[:2])
-    flags = f"--until 2012 --period quarter --view {tab} --from 2010-07 --to 2012-06 --at 2011-04"
+    flags = f"--until 2012 --discount 0.7 --view {tab} --from 2010-07 --to 2012-06 --at 2011-04"
     run("plot", "simulated", *flags.split(), "--actor", one, "--with", other, "-o", tmp_path / "command.html")
     shown = {"view": tab, "partner": other, "start": "2010-07", "end": "2012-06", "at": "2011-04"}
-    figure = dgm.plot(events, one, period="quarter", file=tmp_path / "python.html", **shown)
+    figure = dgm.plot(events, one, discount=0.7, file=tmp_path / "python.html", **shown)
     page = (tmp_path / "command.html").read_text("utf-8")
     assert hash(page) == hash((tmp_path / "python.html").read_text("utf-8"))  # a diff would take minutes
     assert figure.data
-    assert figure.layout.meta["settings"]["period"] == "quarter"
+    assert figure.layout.meta["settings"]["discount"] == 0.7
     payload = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
     assert payload["wide"][0]["layout"]["meta"]["dgm_version"] == dgm.__version__
 
@@ -67,6 +67,7 @@ def test_a_fit_draws_by_its_settings_without_fitting_again(events, monkeypatch):
         ("--scale miles", "--scale"),
         ("--types gossip", "gossip"),
         ("--period decade", "--period"),
+        ("--view scores --to 2010-03", "nothing to draw: Scores begin"),
         ("--width 5", "width"),
     ],
 )

@@ -52,5 +52,5 @@ def settings_for(events: Events, arguments: Mapping[str, Any]) -> Settings:
 
 def data_frame(table: pl.DataFrame, made_from: Provenance) -> "pd.DataFrame":
     frame = tables.to_pandas(table)
-    frame.attrs = {**made_from}
+    frame.attrs.update(made_from.items())
     return frame

@@ -37,30 +37,32 @@ def gexf(ties: Ties, made_from: Provenance) -> Iterator[str]:
     nodes = _nodes(ties).join(lives, on="actor", maintain_order="left")
     yield from _lines(nodes, pl.format('<node id="{}" label="{}" start="{}" end="{}"/>', *nodes.columns))
     yield "</nodes>\n<edges>\n"
+    yield from _gexf_edges(ties, rows)
+    yield "</edges>\n</graph>\n</gexf>\n"
 
-    pair = pl.struct("source", "target")
-    opening = pl.format('<edge id="{}" source="{}" target="{}">', "id", "source", "target")
+
+def _gexf_edges(ties: Ties, rows: pl.DataFrame) -> Iterator[str]:
+    """An edge's own weight is that of all time, for programs that know nothing of periods."""
     during = pl.format('start="{}" end="{}"/>', "start", "end")
     values = pl.concat_str(
         pl.format(f'<attvalue for="{name}" value="{{}}" {{}}', column, during)
         for name, column in ties.edge_attributes.items()
     )
-    edges = (
-        rows.sort("source", "target", "period")
-        .with_columns(id=pair.rle_id())
-        .group_by("id", "source", "target", maintain_order=True)
-        .agg(pl.exclude("id", "source", "target"))
+    edge = pl.format(
+        '<edge id="{}" source="{}" target="{}" weight="{}">\n'
+        "<attvalues>\n{}\n</attvalues>\n<spells>\n{}\n</spells>\n</edge>",
+        *("id", "source", "target", "events", "values", "spells"),
     )
-    for part in edges.iter_slices(max(_ROWS_AT_ONCE * len(edges) // max(len(rows), 1), 1)):
-        texts = (
-            part.explode(pl.exclude("id", "source", "target"))
-            .with_columns(values=values, spells="<spell " + during)
+    rows = rows.sort("source", "target", "period").with_columns(id=pl.struct("source", "target").rle_id())
+    # A pair's rows stay together, in the part where they begin.
+    part = (pl.int_range(pl.len()) // _ROWS_AT_ONCE).alias("part")
+    for _, some in rows.with_columns(part).group_by(pl.min("part").over("id"), maintain_order=True):
+        edges = (
+            some.with_columns(values=values, spells="<spell " + during)
             .group_by("id", "source", "target", maintain_order=True)
-            .agg(pl.col("values", "spells").str.join("\n"))
+            .agg(pl.sum("events"), pl.col("values", "spells").str.join("\n"))
         )
-        whole = "{}\n<attvalues>\n{}\n</attvalues>\n<spells>\n{}\n</spells>\n</edge>"
-        yield from _lines(texts, pl.format(whole, opening, "values", "spells"))
-    yield "</edges>\n</graph>\n</gexf>\n"
+        yield from _lines(edges, edge)
 
 
 def graphml(ties: Ties, made_from: Provenance) -> Iterator[str]:

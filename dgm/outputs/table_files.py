@@ -10,12 +10,12 @@ from dgm.outputs.provenance import Provenance, as_json
 
 
 def write_table(table: pl.DataFrame, name: FileName, made_from: Provenance, *, verbatim: bool) -> None:
-    """CSV stays plain. In Parquet, pandas reads the provenance back as the DataFrame's `attrs`."""
+    """CSV stays plain. Parquet has the provenance in its metadata."""
     if format_of(name, TABLES) == "csv":
         with writing(name) as file:
             write_csv(table, file, verbatim=verbatim)
         return
     # Through memory, so that a full disk raises an OSError.
-    metadata = dict.fromkeys(["dgm", "PANDAS_ATTRS"], as_json(made_from))
+    metadata = {"dgm": as_json(made_from)}
     table.fill_nan(None).write_parquet(content := io.BytesIO(), metadata=metadata)
     write(name, content.getvalue())

@@ -1,5 +1,6 @@
 """The page's charts without a server: every result is computed in this thread, and kept in memory."""
 
+import html
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -55,6 +56,9 @@ class Standalone(Backend):
 
         def draw(canvas: Canvas) -> Figure:
             figure = chart.draw(canvas)
+            if not figure["data"]:  # the page would show only a line that says why
+                why = " ".join(note["text"] for note in figure["layout"].get("annotations", []))
+                raise InputError(f"there is nothing to draw: {html.unescape(why.replace('<br>', ' '))}")
             meta = figure["layout"].get("meta", {}) | made_from
             return figure | {"layout": figure["layout"] | {"meta": meta}}
 

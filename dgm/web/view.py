@@ -51,11 +51,11 @@ _WITHIN_A_LIST = ("find", "page")
 class View:
     data: str | None = declare(None, Parameter("The data set; by default, what the server opens on."))
     actors: tuple[str, ...] | None = declare(
-        None, Parameter("By default, the data set's usual first actor.", many=True, link_name="actor")
+        None, Parameter("An actor to show, by code or name; may be repeated.", many=True, link_name="actor")
     )
     partner: str | None = declare(None, Parameter("The other actor of a pair.", link_name="with"))
     colours: tuple[tuple[str, str], ...] = declare(
-        (), Parameter("Those that would otherwise differ.", _COLOUR, many=True, link_name="colour")
+        (), Parameter("An actor's colour, as in IRQ:red.", _COLOUR, many=True, link_name="colour")
     )
     start: str | None = declare(
         None, Parameter("The first period shown.", TIME, link_name="from", label="Show from")
@@ -63,7 +63,13 @@ class View:
     end: str | None = declare(None, Parameter("The last period shown.", TIME, link_name="to", label="to"))
     at: str | None = declare(None, Parameter("The chosen period.", TIME, outdates=_WITHIN_A_LIST))
     tab: str | None = declare(
-        None, Parameter("By default, the first.", LOWER_CASE, link_name="view", outdates=_WITHIN_A_LIST)
+        None,
+        Parameter(
+            "The tab, such as changes, pair or network; by default, paths.",
+            LOWER_CASE,
+            link_name="view",
+            outdates=_WITHIN_A_LIST,
+        ),
     )
     scale: str = declare("effect", Parameter("What the paths measure.", one_of(*SCALES)))
     compare: tuple[str, ...] = declare(
@@ -79,13 +85,19 @@ class View:
     ties: tuple[str, ...] = declare(
         (),
         Parameter(
-            "Which to list.", one_of("all", "chosen", "new"), many=True, commas=True, outdates=("page",)
+            "Which forecasts to list.",
+            one_of("all", "chosen", "new"),
+            many=True,
+            commas=True,
+            outdates=("page",),
         ),
     )
     find: str = declare("", Parameter("Filters a list.", _FILTER, outdates=("page",)))
-    page: int = declare(1, Parameter("Of a list.", whole_number(1)))
+    page: int = declare(1, Parameter("The page of a list.", whole_number(1)))
 
-    theme: str | None = declare(None, Parameter("By default, the device's.", one_of(*THEMES)))
+    theme: str | None = declare(
+        None, Parameter("By default the device's, and in a file, light.", one_of(*THEMES))
+    )
     present: bool = declare(False, Parameter("Fill the window with the chart.", SWITCH))
     embed: bool = declare(False, Parameter("Show only the chart, for a frame.", SWITCH))
     slide: int | None = declare(None, Parameter("The slide being presented.", whole_number(1)))

@@ -11,6 +11,7 @@ from dgm.events.reading.date_columns import begins_with_seconds
 from dgm.events.reading.headers import Table
 from dgm.events.reading.options import NeedsOptionError, Options, Rule
 
+_AS_EXPORTED = [("source", "target"), ("sourcename", "targetname")]  # codes, then their names
 _CHOOSE = Remedy(("source", "target"), "choose with {}")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")  # of a name such as SRC_userId2
 Pair = tuple[int, int]
@@ -38,6 +39,8 @@ def actor_columns(
         usual = [pair for pair in usual if not _is_span(table, pair, dates)]
         if instead := _instead_of_outlet(table, usual, dates):
             return instead
+    if [tuple(map(table.key, pair)) for pair in usual] == _AS_EXPORTED:
+        usual = usual[:1]
     if len(usual) == 1:
         return ActorColumns(*usual[0])
     rest = [at for at in range(table.width) if at not in (*dates, source, target) and table.values(at)]
