@@ -108,6 +108,13 @@ def test_the_same_pairs_with_other_details_are_no_copy(load):
     )
 
 
+def test_a_file_that_another_contains_is_pointed_out(load):
+    draft = LOG + "2021-03-01,C,A\n"
+    events = load({"draft.csv": draft, "final.csv": draft + "2021-04-01,A,C\n"})
+    assert (len(events), len(events.notes)) == (7, 1)
+    assert "Every event of draft.csv is in another file too" in said(events)
+
+
 def numbered(*rows):
     return "event_id,date,source,target\n" + "\n".join(rows)
 

@@ -134,6 +134,7 @@ def test_doubts_end_in_a_question(load, text, message):
         ("year,quarter,from,to\n2020,Q2,A,B\n", ("2020-04-01", "A", "B")),
         ("year,from,to\n1901,A,B\n1902,B,A\n3803,Total,\n", ("1901-01-01", "A", "B")),
         ("date,time,from,to\n2021-03-14,1904-01-01 08:05:00,A,B\n", ("2021-03-14 08:05:00", "A", "B")),
+        ("styear,stmon,stday,endyear,from,to\n1902,7,4,1903,A,B\n", ("1902-07-04", "A", "B")),
         ("wk,from,to\n2021W052,A,B\n", ("2021-02-02", "A", "B")),
         ("Q3 2019,A,B\nQ4 2019,B,A\n", ("2019-07-01", "A", "B")),
         ("date,from,to\n2019m3,A,B\n", ("2019-03-01", "A", "B")),
@@ -209,6 +210,7 @@ def test_formats(load, tmp_path):
     text, records = FRAME.to_csv(index=False).encode(), FRAME.to_dict("records")
     for content, name in [
         (tarred(text), "a.tgz"),
+        (text, "a.xls"),
         (bz2.compress(text), "a.csv"),
         (gzip.compress(gzip.compress(text)), "a.csv.gz"),
         (json.dumps({"nodes": [{"id": "A"}], "result": {"links": records}}, indent=1), "a.json"),
@@ -265,6 +267,7 @@ def test_graph_files(load):
         ("<stata_dta>broken", "cannot be read as Stata"),
         ("RDX3\nbroken", "cannot be read as R data"),
         ('[{"date": "2021-01-01", "from": "A"', "cannot be read as JSON"),
+        (FRAME.to_json(), "for each column"),
         ("graph [\n node [ id 1 ]\n]", "is a GML network"),
         ("$FL2@(#) IBM SPSS", "is an SPSS file"),
     ],

@@ -82,6 +82,17 @@ def test_what_was_misread_is_now_read_rightly(name, events):
     assert load_files([File(name, MISREAD / name)], StoredOptions()).total == events
 
 
+def test_nothing_that_was_read_is_now_passed_over(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "0") as book:
+        for year, extra in ((2020, []), (2021, ["weight", "count"])):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["date", "source", "target", *extra])
+            sheet.write_row(1, 0, [f"{year}-01-14", "A", "B", *range(2, 2 + len(extra))])
+    (tmp_path / "1").write_text(LOG)
+    files = [File("a.xlsx", tmp_path / "0"), File("meta.txt", tmp_path / "1")]
+    assert [load_files(files, options).total for options in (Options(), StoredOptions())] == [1, 4]
+
+
 def test_a_damaged_upload_is_still_refused(tmp_path):
     (tmp_path / "0").write_text("PK broken")
     with pytest.raises(dgm.InputError, match="cannot be unpacked"):

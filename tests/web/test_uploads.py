@@ -1,14 +1,16 @@
 import errno
 import io
+import json
 import os
 import shutil
 
 import pytest
 
 from dgm import folders
+from dgm.events.reading.options import Options
 from dgm.web.access import Access
 from dgm.web.app import create_app
-from dgm.web.uploads import housekeeping
+from dgm.web.uploads import housekeeping, store
 
 CSV = b"date,source,target\n2020-01-01,A,B\n2020-02-01,B,C\n"
 PAGE = {"X-Requested-With": "dgm"}
@@ -162,3 +164,23 @@ def test_the_cookie_is_secure_behind_https(start, headers, secure):
     client = start(uploads=True).test_client()
     for response in (send(client, headers=PAGE | headers), client.get("/", headers=headers)):
         assert ("; Secure" in response.headers["Set-Cookie"]) == secure
+
+
+def test_an_upload_in_format_1_is_not_asked_a_new_question(start):
+    client = start().test_client()
+    key = send(client, b"date,source,target,weight,count\n2020-01-01,A,B,2,3\n2020-02-01,B,C,4,5\n").json[
+        "id"
+    ]
+    draft = folders.home() / "uploads" / key / "draft.json"
+    fields = json.loads(draft.read_bytes())
+    del fields["settings"]
+    draft.with_name("manifest.json").write_text(json.dumps(fields | {"format": 1, "title": "Old"}))
+    assert "2020-02-01,B," in client.get(f"/download/chart.csv?data={key}&period=month").text
+
+
+def test_every_reading_option_is_stored(start):
+    options = Options(
+        weight="none", split=False, sheet=("a.csv",), type_column="none", date_format="%Y-%m-%d"
+    )
+    draft = store.find(send(start().test_client()).json["id"], drafts=True)
+    assert store.find(store.keep(draft, "Mine", options).id).options == options

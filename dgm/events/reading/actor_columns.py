@@ -51,9 +51,10 @@ def actor_columns(
         if len(rest) == 2 or is_snapshot or (dates == (0,) and begins_with_seconds(table)):
             date = f"the date is column {dates[0] + 1}; " if dates else ""
             return _guess(table, (rest[0], rest[1]), f"There is no header: {date}")
-    for pairs in () if usual else (_named(table, names.OTHER_SIDES), _differing_by_side(table)):
-        if len(found := [pair for pair in allowed(pairs) if _could_be_actors(table, pair, dates)]) == 1:
-            return _guess(table, found[0], "By their names, ")
+    if not usual and options.follows(Rule.COLUMNS):
+        for pairs in (_named(table, names.OTHER_SIDES), _differing_by_side(table)):
+            if len(found := [pair for pair in allowed(pairs) if _could_be_actors(table, pair, dates)]) == 1:
+                return _guess(table, found[0], "By their names, ")
     raise NeedsOptionError(
         f"{table.sheet.name}: it is not clear which columns hold the two actors (it has {table.listing()})",
         _CHOOSE,

@@ -72,7 +72,11 @@ def find_columns(table: Table, options: Options) -> Columns:
     if table.spills and table.width - 1 in used:
         raise NeedsOptionError(f"{name}: its rows have more cells than its header has names")
     if layout is PLAIN:
+        copies = [at for at in range(table.width) if table.key(at) in names.COPIES and at not in used]
         notes += tuple(unused_times(table, date, used))
+        notes += tuple(
+            Note(f"Those in {table.called(at)} get no events") for at in copies if table.values(at)
+        )
     kind = _type_column(table, options)
     weight = weight_column(table, used if kind is None else used | {kind}, options)
     directed, about_direction = _direction(table, options)
@@ -98,7 +102,8 @@ def find_dates(table: Table, options: Options) -> tuple[DateColumns, InputError 
         return date_columns(table, taken, options), None
     except InputError as refusal:
         has_none = isinstance(refusal, NoDatesError) or not isinstance(refusal, NeedsOptionError)
-        if has_none and table.width >= 2 and not options.date and dates_in(table.sheet.name):
+        is_open = not options.date and options.follows(Rule.COLUMNS)
+        if has_none and is_open and table.width >= 2 and dates_in(table.sheet.name):
             return DateColumns((), "name"), refusal
         raise
 

@@ -54,26 +54,29 @@ def _with_clock(table: Table, column: int, clocks: list[int]) -> DateColumns:
 def date_columns(table: Table, taken: set[int | None], options: Options) -> DateColumns:
     free = [at for at in range(table.width) if at not in taken and table.key(at) not in _SIDES]
     clocks = [at for at in _clocks(table) if at in free]
+    is_new = options.follows(Rule.COLUMNS)
 
     def only(candidates: list[int]) -> DateColumns:
-        if any(names.STARTS.fullmatch(table.key(at)) for at in candidates):
-            candidates = [at for at in candidates if not names.ENDS.fullmatch(table.key(at))]
+        if is_new:
+            candidates = [at for at in candidates if not names.ENDS.fullmatch(table.key(at))] or candidates
         if len(candidates) > 1:
             which = " or ".join(repr(table.key(at)) if table.keys else str(at + 1) for at in candidates[:6])
             raise NeedsOptionError(
                 f"{table.sheet.name}: the date could be column {which}", Remedy(("date",), "choose with {}")
             )
+        if is_new and (rest := _month_and_day(table, candidates[0])):
+            return DateColumns((candidates[0], *rest), "month")
         return _with_clock(table, candidates[0], [at for at in clocks if at != candidates[0]])
 
     for tier in names.DATES[:-1]:
         if named := [at for at in free if table.key(at) in tier and at not in clocks]:
             return only(named)
     dated = [at for at in free if mostly(DATE_LIKE, table.values(at))]
-    if parts := _in_parts(table, free, dated):
+    if (parts := _in_parts(table, free, dated)) and (is_new or parts.form == "month"):
         return parts
-    if 0 in free and options.follows(Rule.COLUMNS) and begins_with_seconds(table):
+    if 0 in free and is_new and begins_with_seconds(table):
         return DateColumns((0,))
-    if found := _likely(table, free, dated) or _less_likely(table, free, dated):
+    if found := _likely(table, free, dated) or (is_new and _less_likely(table, free, dated)):
         return only(found)
     if any(mostly(CLOCK, table.values(at)) for at in free):
         raise _only_clocks(table)
@@ -108,17 +111,29 @@ def _in_parts(table: Table, free: list[int], dated: list[int]) -> DateColumns | 
     return None
 
 
+def _month_and_day(table: Table, year: int) -> list[int]:
+    """Those that go with a column such as start_year, by their names."""
+    if "year" not in (name := table.key(year)):
+        return []
+    month, day = (
+        [at for at, key in enumerate(table.keys) if key in (name.replace("year", word) for word in words)][:1]
+        for words in (names.MONTHS, names.DAYS)
+    )
+    return month + day if month and not mostly(DATE_LIKE, table.values(month[0])) else []
+
+
 def _likely(table: Table, free: list[int], dated: list[int]) -> list[int]:
     # Long numbers may as well be ids or amounts, so under a header they need a name that says otherwise.
     hinted = [at for at in dated if re.search("date|time|year", table.key(at))]
     spelt = [at for at in dated if not mostly(r"^[\d.]+$(?<!\.\d\d\d\d)", table.values(at))]
     counted = [at for at in free if table.key(at) in names.DATES[-1]]
-    return sorted({*spelt, *hinted, *counted}) or ([] if table.keys else dated)
+    if (found := sorted({*spelt, *hinted, *counted})) or table.keys:
+        return found
+    has_seconds = table.width == 3 and not table.remarks_match("%") and _is_clock(table.values(2))
+    return dated or ([2] if has_seconds else [])
 
 
 def _less_likely(table: Table, free: list[int], dated: list[int]) -> list[int]:
-    if not table.keys and table.width == 3 and not table.remarks_match("%") and _is_clock(table.values(2)):
-        return [2]
     coarse = [at for at in free if mostly(COARSE_DATE, table.values(at))]
     sets = [at for at in free if table.values(at) and all(map(TIME_SET.match, table.values(at)))]
     has_end = any(names.ENDS.fullmatch(table.key(at)) for at in free)

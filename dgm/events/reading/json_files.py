@@ -72,6 +72,8 @@ def _lines(file: File, form: str, names: list[str] | None = None) -> Sheet:
         raise NoTableError(
             f"{file.name} holds no records: JSON needs one {{…}} on each line, or an array of them"
         )
+    if all(isinstance(value, dict) for _, record in records for value in record.values()):
+        raise NoTableError(f"{file.name} has a {{…}} for each column, not for each event; save it as records")
     names = names or list(dict.fromkeys(key for _, record in records for key in record))
 
     def read(columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:

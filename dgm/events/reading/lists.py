@@ -12,7 +12,7 @@ import orjson
 from dgm.arrays import Ints
 from dgm.errors import Note, Remedy
 from dgm.events.reading.labels import tidy
-from dgm.events.reading.layouts import MISSING_WORDS, PLAIN, Layout
+from dgm.events.reading.layouts import MISSING_WORDS, Layout
 from dgm.events.reading.missing import missing_names
 from dgm.events.reading.options import Options, Rule
 from dgm.events.reading.sheets import check_rows
@@ -67,10 +67,12 @@ def find_members(texts: list[str], sent: Ints, received: Ints, layout: Layout, o
     cells = int(sum(counts[used[text]] for text in lists))
     if lists:
         text = f"Split {counted(cells, 'cell')} with several actors, such as {_example(lists)}"
-        notes.append(Note(f"{text}: each has an event", Remedy(("split",), "{} can be turned off")))
+        notes.append(
+            Note(f"{text}: each has an event", Remedy(("split",), "to keep them whole, turn off {}"))
+        )
     if doubtful:
         text = f"Cells such as {_example(doubtful)} are one name, as the file does not show them to be lists"
-        notes.append(Note(text, Remedy(("split",), "{} splits them")))
+        notes.append(Note(text, Remedy(("split",), "to split them, turn on {}")))
     facts: dict[str, object] = {"split_cells": cells, "example": min(lists or doubtful, default=None)}
     return Members(names, tidied, np.array(flat, dtype=np.int32), starts, sizes, notes, facts)
 
@@ -95,7 +97,7 @@ def _lists(
             text: _pieces(text, separator) for text in marked if text not in lists and separator in text
         }
         pieces = {text: names for text, names in pieces.items() if names != [text.strip()]}
-        if not pieces or not (is_forced or layout is PLAIN or separator == layout.list_separator):
+        if not pieces or not (is_forced or not layout.coded_actors):
             continue
         proven = _proven(pieces, separator, alone)
         is_shown = len(proven) >= len(pieces) / 2 and (separator != "," or len(proven) >= 2)
@@ -132,16 +134,21 @@ def _pieces(text: str, separator: str) -> list[str]:
 
 
 def _proven(pieces: dict[str, list[str]], separator: str, alone: set[str]) -> set[str]:
-    """The texts whose pieces all stand alone elsewhere, or are addresses."""
-    known = alone
-    if separator != ",":  # in "Lee, Ann" too the pieces come again, in other names
-        uses = Counter(tidy(name).casefold() for names in pieces.values() for name in set(names))
-        known = alone | {name for name, count in uses.items() if count > 1}
-    return {
-        text
-        for text, names in pieces.items()
-        if all("@" in name or tidy(name).casefold() in known for name in names)
-    }
+    """The texts whose pieces are addresses, or stand alone elsewhere.
+
+    Few names have any separator but a comma. So with those it is enough that half of the pieces stand alone,
+    or that all come again in other lists, as they also do in "Lee, Ann".
+    """
+    keys = {text: [tidy(name).casefold() for name in names] for text, names in pieces.items()}
+    uses = Counter(key for own in keys.values() for key in set(own))
+
+    def is_proven(own: list[str]) -> bool:
+        known = [key for key in own if "@" in key or key in alone]
+        if separator == ",":
+            return known == own
+        return len(known) >= len(own) / 2 or all(key in known or uses[key] > 1 for key in own)
+
+    return {text for text, own in keys.items() if is_proven(own)}
 
 
 def _comma_lists(

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dgm.errors import InputError, Note, Remedy
@@ -13,13 +14,15 @@ from dgm.events.reading.columns import Columns, find_columns
 from dgm.events.reading.dated_names import differing_dates
 from dgm.events.reading.headers import Table, find_table
 from dgm.events.reading.layouts import PLAIN
-from dgm.events.reading.options import NeedsOptionError, NoTableError, Options, Rule
+from dgm.events.reading.options import NeedsOptionError, NoTableError, Options, Rule, StoredOptions
 from dgm.events.reading.sheets import Sheet
 from dgm.events.reading.sources import Opened
 from dgm.phrasing import counted, listed
 
-_NOTES = re.compile(r"(?i)read.?me|code.?book|dictionary|(?<![a-z])(notes?|licen[cs]e|metadata)(?![a-z])")
-_CHOOSE = Remedy(("sheet",), "choose what to read with {}")
+_NOTES = re.compile(
+    r"(?i)read.?me|code.?book|dictionary|(?<![a-z])(notes?|licen[cs]e|metadata|nodes|vertices)(?![a-z])"
+)
+CHOOSE_PARTS = Remedy(("sheet",), "choose what to read with {}")
 _NOT_CHOSEN, _HIDDEN = "it was not chosen", "it is hidden"
 _MOST_NOTES = 8
 
@@ -84,13 +87,13 @@ def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
             if options.sheet and not chosen:
                 part.why, part.refusal = _NOT_CHOSEN, None
             elif sheet and sheet.hidden and options.follows(Rule.HIDDEN) and not own & chosen:
-                part.pass_over(NeedsOptionError(f"{part.name} is hidden", _CHOOSE))
+                part.pass_over(NeedsOptionError(f"{part.name} is hidden", CHOOSE_PARTS))
             parts.append(part)
         yield parts
     if unmatched:
         raise NeedsOptionError(
             f"there is no sheet or file {next(iter(unmatched))!r} (there is {listed(list(uses), 12)})",
-            _CHOOSE,
+            CHOOSE_PARTS,
         )
 
 
@@ -100,7 +103,19 @@ def _find_columns(part: Part, sheet: Sheet, options: Options) -> None:
     try:
         part.columns = find_columns(part.table, options)
     except InputError as refusal:
+        if _was_read(sheet, options):
+            raise  # passing it over would leave the upload less than whole
         part.pass_over(refusal)
+
+
+def _was_read(sheet: Sheet, options: Options) -> bool:
+    """Whether this is part of a stored upload, and only a newer rule stops it."""
+    if not isinstance(options, StoredOptions) or (sheet.hidden and options.follows(Rule.HIDDEN)):
+        return False
+    former = replace(options, waived=tuple(Rule))
+    with suppress(InputError):
+        return bool(find_columns(find_table(sheet, former), former))
+    return False
 
 
 def in_question(parts: list[Part]) -> Part | None:
@@ -166,7 +181,9 @@ def likeliest(parts: list[Part]) -> Part:
 
 def passed_over_notes(parts: list[Part]) -> list[Note]:
     passed = [part for part in parts if part.why not in (None, _NOT_CHOSEN)]
-    notes = [Note(f"Left out {part.name}: {part.why}", _CHOOSE if part.columns else None) for part in passed]
+    notes = [
+        Note(f"Left out {part.name}: {part.why}", CHOOSE_PARTS if part.columns else None) for part in passed
+    ]
     if len(notes) <= _MOST_NOTES:
         return notes
     return [

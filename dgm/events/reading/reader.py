@@ -14,7 +14,15 @@ from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import PLAIN
 from dgm.events.reading.lists import Members, find_members, one_pair_a_row
 from dgm.events.reading.options import NeedsOptionError, Options
-from dgm.events.reading.parts import Part, examine, in_question, likeliest, passed_over_notes, settle
+from dgm.events.reading.parts import (
+    CHOOSE_PARTS,
+    Part,
+    examine,
+    in_question,
+    likeliest,
+    passed_over_notes,
+    settle,
+)
 from dgm.events.reading.row_arrays import Collector, RowArrays
 from dgm.events.reading.row_times import RowTimes, row_times
 from dgm.events.reading.sheets import reading
@@ -40,6 +48,7 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
         repeats.pass_over_copies(parts, rows, when.values, keep, options.sheet)
         notes += repeats.drop_replaced(parts, rows, when.values, keep)
         parts = [part for part in parts if part.why is None]
+        notes += repeats.contained_notes(parts, rows, when.values, keep)
 
     account = Account(keep, rows.line, parts)
     account.skip("more cells than there are columns", rows.note == row_arrays.TOO_WIDE)
@@ -131,7 +140,7 @@ def _of_one_series(every_part: list[Part]) -> list[Part]:
         if (table.layout.name, columns.directed) != (other_table.layout.name, other_columns.directed):
             raise NeedsOptionError(
                 f"{parts[0].name} and {part.name} have different layouts, so they are not one series",
-                Remedy(("sheet",), "choose what to read with {}"),
+                CHOOSE_PARTS,
             )
     return parts
 

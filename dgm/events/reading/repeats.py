@@ -1,16 +1,19 @@
 """Events that several files hold. They count once."""
 
 import hashlib
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 import numpy as np
 import polars as pl
 
-from dgm.arrays import Bools, Floats
+from dgm.arrays import Bools, Floats, Ints
 from dgm.errors import Note
-from dgm.events.reading.parts import Part
+from dgm.events.reading.parts import CHOOSE_PARTS, Part
 from dgm.events.reading.row_arrays import RowArrays
 from dgm.phrasing import counted
+
+_FEWEST_TELLING = 3  # events; fewer may be in two files by chance
 
 
 def pass_over_copies(
@@ -46,11 +49,9 @@ def drop_replaced(parts: list[Part], rows: RowArrays, time: Floats, keep: Bools)
     if rows.event_id is None:
         return []
     at = np.flatnonzero(keep & (rows.event_id != 0))
-    starts = [part.span.start for part in parts if part.span]
-    columns = {"id": rows.event_id, "time": time, "source": rows.source, "target": rows.target}
     shared = (
-        pl.DataFrame({name: column[at] for name, column in columns.items()})
-        .with_columns(row=at, part=np.searchsorted(starts, at, "right") - 1)
+        _table(parts, rows, time, at)
+        .with_columns(id=rows.event_id[at])
         .filter(pl.col("id").is_duplicated())
         .with_columns(last=pl.col("part").max().over("id"))
     )
@@ -70,3 +71,25 @@ def drop_replaced(parts: list[Part], rows: RowArrays, time: Floats, keep: Bools)
             f"two files, such as {first} and {last}"
         )
     ]
+
+
+def contained_notes(parts: list[Part], rows: RowArrays, time: Floats, keep: Bools) -> list[Note]:
+    """Without ids nothing proves that two rows are one event, but a file that is all in others is suspect."""
+    spans = [time[part.span][keep[part.span]] for part in parts]
+    ranges = sorted((np.nanmin(own), np.nanmax(own)) for own in spans if np.isfinite(own).any())
+    if rows.event_id is not None or all(earlier[1] < later[0] for earlier, later in pairwise(ranges)):
+        return []
+    events = _table(parts, rows, time, np.flatnonzero(keep & np.isfinite(time)))
+    is_elsewhere = (pl.col("part").min() < pl.col("part").max()).over("time", "source", "target")
+    shares = events.select("part", shared=is_elsewhere).group_by("part").agg(pl.col("shared").all(), pl.len())
+    suspects = shares.filter(pl.col("shared") & (pl.col("len") >= _FEWEST_TELLING))["part"].sort()
+    return [
+        Note(f"Every event of {parts[at].name} is in another file too, and both are counted", CHOOSE_PARTS)
+        for at in suspects[:1]
+    ]
+
+
+def _table(parts: list[Part], rows: RowArrays, time: Floats, chosen: Ints) -> pl.DataFrame:
+    starts = [part.span.start for part in parts if part.span]
+    columns = {"time": time[chosen], "source": rows.source[chosen], "target": rows.target[chosen]}
+    return pl.DataFrame(columns | {"row": chosen, "part": np.searchsorted(starts, chosen, "right") - 1})

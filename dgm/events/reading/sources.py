@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dgm.events.reading import frames, graph_files, json_files, sheets, text, workbooks
 from dgm.events.reading.containers import WORKBOOKS, File, Unpacker
-from dgm.events.reading.options import NoTableError, Options, Rule
+from dgm.events.reading.options import NoTableError, Options, Rule, StoredOptions
 from dgm.events.reading.sheets import Sheet
 
 # Formats by how their files begin.
@@ -60,8 +60,9 @@ def open_files(files: Sequence[File], options: Options) -> Generator[Opened, Non
 
 def _is_passed_over(file: File, given: File, options: Options, *, alone: bool) -> bool:
     is_member = not given.name.startswith(file.name)
-    if not options.follows(Rule.NAMES):
-        return is_member and bool(_FORMERLY_PASSED_OVER.search(file.name))
+    if isinstance(options, StoredOptions):  # what was not passed over then is a table of events
+        was_passed_over = is_member and bool(_FORMERLY_PASSED_OVER.search(file.name))
+        return was_passed_over and (file.is_document or not options.follows(Rule.NAMES))
     return file.is_document and (is_member or not alone) and file.name not in options.sheet
 
 
@@ -69,7 +70,8 @@ def _sheets(file: File, options: Options, scratch: Path) -> list[Sheet]:
     start = file.start()
     if file.suffix in (".parquet", ".pq"):
         return frames.parquet(file)
-    if file.suffix in WORKBOOKS or start.startswith(b"PK\3\4"):
+    is_text_named_xls = file.suffix == ".xls" and b"\0" not in start  # as many web sites export
+    if (file.suffix in WORKBOOKS and not is_text_named_xls) or start.startswith(b"PK\3\4"):
         return workbooks.sheets_of(file, guarded=options.follows(Rule.FORMATS))
     if options.follows(Rule.FORMATS):
         for sign, read in _READERS.items():

@@ -75,10 +75,19 @@ DIRECTION_COLUMNS = ("type", "direction", "directedness")
 DIRECTIONS = ("directed", "undirected", "mixed", "mutual")  # what Gephi's column "Type" holds
 EVENT_IDS = ("eventid", "globaleventid", "eventidcnty", "eid", "messageid", "uuid", "id")
 
-_COUNTED = "edge|tie|link|event|message|mail|email|call|contact|interaction|incident"
-WEIGHTS = re.compile(
-    rf"(({_COUNTED})s?)?(weights?|counts?|freq|frequency)|(n|num|number|numberof|no|count|total)({_COUNTED})s"
-    r"|n|w|wt|cnt|ties?|edge|events|increment|gewicht|anzahl|peso|poids"
+_COUNTED = (
+    "edge|tie|link|event|message|msg|mail|email|call|contact|interaction|incident|attack|meeting|visit|trip"
+    "|transaction|occurrence|record|row|ob"
 )
-# Whole numbers or not, these are no counts.
-AMOUNTS = re.compile(r"amount|value|rating|score|sign|strength|intensity|flow|volume")
+WEIGHTS = re.compile(
+    rf"(({_COUNTED})s?|total)?(weights?|counts?|freq|frequency)|(n|num|number|numberof|no|count|total)({_COUNTED})s"
+    r"|n|w|wt|cnt|ties?|events|increment|gewicht|anzahl|peso|poids"
+)
+TIE_FLAGS = re.compile(
+    r"(has|is)?(tie|tied|edge|link|linked)"
+)  # if they hold 0 and 1; otherwise they are ids
+# These may count something, but need not count events.
+AMOUNTS = re.compile(
+    r"amount|value|rating|score|sign|strength|intensity|flow|volume|total|.*(count|weight)s?|num.*"
+)
+COPIES = ("cc", "bcc")

@@ -1,5 +1,6 @@
 """How many events each row stands for."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from dgm.arrays import Bools, Floats, Ints
 from dgm.errors import LimitError, Note, Remedy
 from dgm.events.reading import usual_names as names
-from dgm.events.reading.cells import NUMBER, mostly
+from dgm.events.reading.cells import NUMBER, mostly, numbers_in
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import MISSING_WORDS, PLAIN
 from dgm.events.reading.options import NeedsOptionError, Options, Rule
@@ -19,6 +20,7 @@ _TWO_READINGS = -np.inf  # 1,200 where the comma may be a decimal one
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _COUNT_LIKE = rf"(?i)^(\+?{NUMBER.pattern}(e\+?\d+)?|\d[\d.,'\s]*|{'|'.join(_ANSWERS)})$"
 _ANOTHER = Remedy(("weight",), "choose another, or none, with {}")
+_FLAGS = ({"0", "1"}, {"true", "false"}, {"yes", "no"})
 _USE_IT = Remedy(("weight",), "to count by it all the same, give it with {}")
 
 
@@ -41,7 +43,10 @@ def weight_column(table: Table, used: set[int], options: Options) -> WeightColum
         return WeightColumn(None)
     given = {at: [v for v in table.values(at) if v not in MISSING_WORDS] for at in range(table.width)}
     numeric = [at for at, values in given.items() if at not in used and mostly(_COUNT_LIKE, values)]
+    numeric = [at for at in numeric if not _numbers_the_rows(given[at])]
+    flags = [at for at in numeric if {value.lower().removesuffix(".0") for value in given[at]} in _FLAGS]
     named = [at for at in numeric if names.WEIGHTS.fullmatch(table.key(at))]
+    named += [at for at in flags if names.TIE_FLAGS.fullmatch(table.key(at)) and at not in named]
     counts = [at for at in named if not any(v[0] == "-" or v.partition(".")[2].strip("0") for v in given[at])]
     if len({tuple(given[at]) for at in counts}) > 1:
         raise NeedsOptionError(
@@ -51,9 +56,18 @@ def weight_column(table: Table, used: set[int], options: Options) -> WeightColum
         )
     if named:
         return WeightColumn((counts or named)[0])
-    flags = [at for at in numeric if set(given[at]) == {"0", "1"}]
     amounts = [at for at in numeric if names.AMOUNTS.fullmatch(table.key(at)) or not table.keys]
-    return _unused(table, amounts or (flags if len(flags) == 1 else []))
+    # A table of all pairs has one column, of any name, whose zeros say that nothing happened.
+    with_zeros = flags or [at for at in numeric if "0" in given[at] and table.width == len(used) + 1]
+    return _unused(table, amounts or (with_zeros if len(with_zeros) == 1 else []))
+
+
+def _numbers_the_rows(values: list[str]) -> bool:
+    return (
+        len(values) > 4
+        and values[0] in ("0", "1")
+        and all(b - a == 1 for a, b in pairwise(numbers_in(values) or [0, 0]))
+    )
 
 
 def _unused(table: Table, columns: list[int]) -> WeightColumn:

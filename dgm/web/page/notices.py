@@ -35,6 +35,8 @@ def about_the_reading(scene: Scene) -> list[Component]:
     if events.strays:
         cut = {side: events.strays[side] for side in ("since", "until")}
         remarks.append(remark(f"{events.stray_note}. ", change("Leave them out", cut, "inline")))
+    if events.cut_note and scene.source.files and not scene.view.present:
+        remarks.append(remark(phrasing.sentence(events.cut_note.text)))
     if events.origin.notes and not scene.view.present:
         summary = "How the data were read"
         if events.origin.skipped:

@@ -22,7 +22,7 @@ from filelock import FileLock
 from dgm import folders
 from dgm.errors import DataUnavailableError, InputError, LimitError
 from dgm.events.reading.containers import File
-from dgm.events.reading.options import Options, megabytes
+from dgm.events.reading.options import Options, StoredOptions, megabytes
 from dgm.web.backend.tasks import Source
 
 FORMAT = 2
@@ -137,9 +137,8 @@ def find(upload_id: str, *, drafts: bool = False) -> Upload | None:
                 raise DataUnavailableError("This upload was stored by a newer version of dgm.")
             if version == 1:
                 fields["settings"] = _FORMAT_1_SETTINGS
-            return Upload(
-                id=upload_id, **fields | {"options": Options(**fields["options"])}, is_draft=name == _DRAFT
-            )
+            options = (StoredOptions if version == 1 else Options)(**fields["options"])
+            return Upload(id=upload_id, **fields | {"options": options}, is_draft=name == _DRAFT)
         except FileNotFoundError:
             continue
         except (ValueError, KeyError, TypeError):
