@@ -33,6 +33,8 @@ def folder(tmp_path, monkeypatch, keds):
     tables.events(dgm.load("simulated", until="2011")).select("date", "source", "target").write_csv(
         "events.csv"
     )
+    (tmp_path / "feed").mkdir()
+    (tmp_path / "feed/events.csv").hardlink_to("events.csv")
     return tmp_path
 
 

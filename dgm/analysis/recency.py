@@ -1,0 +1,37 @@
+"""How far the data have come."""
+
+import numpy as np
+
+from dgm.events.periods import after
+from dgm.events.table import Events
+from dgm.timeline import Timeline
+
+_COMPARED_PERIODS = 8
+# A silence at a period's end says nothing if that stretch usually holds fewer rows than this (a chance of
+# 5% that none came), and if what may still come is too small a share to matter.
+_FEW_ROWS = 3
+_SMALL_SHARE = 0.02
+
+
+def last_complete_period(events: Events, timeline: Timeline) -> int | None:
+    """The last period of `timeline`, which spans `events`, that is not still in progress; None if none is.
+
+    A period is complete once the events reach its end, or if the stretch that they lack was all but empty
+    in the periods before, as a weekend is in an office's mail.
+    """
+    last = timeline.count - 1
+    lacking = timeline.start(timeline.count) - after(events.span[1], events.resolution)
+    if lacking <= lacking * 0:
+        return last
+    if last == 0:
+        return None
+    if events.resolution.endswith(("M", "Y")):  # a whole month or year is lacking
+        return last - 1
+    edges = timeline.starts(np.arange(max(last - _COMPARED_PERIODS, 0), last + 1))
+    if events.is_dated:
+        edges = edges.astype(events.time.dtype)
+    earlier = events.time[(events.time >= edges[0]) & (events.time < edges[-1])]
+    own_end = edges[np.searchsorted(edges, earlier, "right")]
+    closing = np.count_nonzero(earlier >= own_end - lacking)
+    is_usually_quiet = closing < min(_FEW_ROWS * (len(edges) - 1), _SMALL_SHARE * len(earlier))
+    return last if is_usually_quiet else last - 1
