@@ -109,9 +109,10 @@ class Run:
 
     def likelihoods(self, series: slice | Ints) -> Likelihoods:
         """Of these `series`, numbered role after role, in every period from the first with a tie."""
-        firsts = np.cumsum([0, *(len(period.rows) for period in self._seen)]).tolist()
-        which = [period.which[:, series] + first for period, first in zip(self._seen, firsts, strict=False)]
-        return Likelihoods(np.concatenate([period.rows for period in self._seen]), np.concatenate(which))
+        seen = [period.of_series(series) for period in self._seen]
+        firsts = np.cumsum([0, *(len(period.rows) for period in seen[:-1])]).tolist()
+        which = [(period.which + first).astype(np.int32) for period, first in zip(seen, firsts, strict=True)]
+        return Likelihoods(np.concatenate([period.rows for period in seen]), np.concatenate(which))
 
     def better_pace(self, degrees: Ints) -> Pace:
         """Learnt from the periods so far, which had these `degrees`, with their likelihoods held fixed."""
@@ -120,8 +121,7 @@ class Run:
         busiest = busiest[ties[busiest] >= FEWEST_TIES]
         if not len(busiest):
             return Pace()
-        seen = self.likelihoods(busiest).of_series(slice(None))
-        return learn_pace(self.levels.grid, self.start, seen, np.float32)
+        return learn_pace(self.levels.grid, self.start, self.likelihoods(busiest), np.float32)
 
     def hindsight(self, role: int) -> Iterator[tuple[slice, Level]]:
         """For one block of actors after another, their levels (periods from the first tie, actors)."""
