@@ -124,9 +124,7 @@ class Tracker:
 
     def evidence(self, start: Array, seen: Likelihoods) -> Floats:
         """(series,): the log probability of `seen`, from `start`, as in `filter`, but keeping no beliefs."""
-        weights, log_peaks = self._weights(seen.rows)
-        latest = np.empty((1, seen.which.shape[1], len(self.grid)), self.dtype)
-        return _evidence(self._forward(start, weights, seen.which, latest), log_peaks, seen.which)
+        return self._evidence_by(start, seen.which, *self._weights(seen.rows))
 
     def hindsight(self, start: Array, seen: Likelihoods) -> Hindsight:
         """`filter` from `start` over `seen`, and then back: b[t] ∘ β[t], with β[t−1] ∝ (β[t] ∘ L[t]·E')·K'.
@@ -156,6 +154,10 @@ class Tracker:
             block = slice(first, min(first + size, series))
             yield block, self.hindsight(starts[block], seen.of_series(block))
 
+    def _evidence_by(self, start: Array, which: Ints, weights: Array, log_peaks: Floats) -> Floats:
+        latest = np.empty((1, which.shape[1], len(self.grid)), self.dtype)
+        return _evidence(self._forward(start, weights, which, latest), log_peaks, which)
+
     def _forward(self, start: Array, weights: Array, which: Ints, beliefs: Array) -> Array:
         """Fills `beliefs`, going round if it is short, and returns the normalisers (periods, series)."""
         if np.shape(start) not in (beliefs.shape[1:], beliefs.shape[2:]):
@@ -172,13 +174,18 @@ class Tracker:
         return totals
 
     def _weights(self, likelihood: Array) -> tuple[Array, Floats]:
-        """L·E', the likelihood of each x, with each row of L divided by its peak; and the peaks' logs."""
+        """L·E', the likelihood of each x, from the `_scaled` L; and the logs of its peaks."""
+        scaled, log_peaks = self._scaled(likelihood)
+        return scaled @ self.emission.T, log_peaks
+
+    def _scaled(self, likelihood: Array) -> tuple[Array, Floats]:
+        """L with each row divided by its peak; and the peaks' logs."""
         if likelihood.ndim != 2 or likelihood.shape[1] != len(self.grid):
             raise InputError(f"likelihoods must have shape (rows, {len(self.grid)}), not {likelihood.shape}")
         peaks = likelihood.max(axis=1)
         if not (np.isfinite(peaks) & (peaks > 0)).all():
             raise InputError("each likelihood must be finite, and above 0 somewhere on the grid")
-        return self._floored(likelihood / peaks[:, None]) @ self.emission.T, np.log(peaks, dtype=float)
+        return self._floored(likelihood / peaks[:, None]), np.log(peaks, dtype=float)
 
     def _normalise(self, beliefs: Array) -> Array:
         totals: Array = beliefs @ self._ones  # quicker than a sum
@@ -208,10 +215,16 @@ def learn_pace(grid: Grid, start: Array, seen: Likelihoods, dtype: DTypeLike = n
     `grid`, `start` and `dtype` are as in `Tracker.filter`. About a hundred busy series are enough: pick them
     with `Likelihoods.of_series`. With no series, the pace stays at the default.
     """
+    scaled, log_peaks = Tracker(grid, Pace(), dtype)._scaled(seen.rows)
+
+    @lru_cache(maxsize=3)  # the best rung so far, and its two neighbours
+    def weights(noise: float, bursts: float) -> Array:
+        return scaled @ Tracker(grid, Pace(noise=noise, bursts=bursts), dtype).emission.T
 
     @cache
     def evidence(pace: Pace) -> float:
-        return float(Tracker(grid, pace, dtype).evidence(start, seen).sum())
+        of_x = weights(pace.noise, pace.bursts)
+        return float(Tracker(grid, pace, dtype)._evidence_by(start, seen.which, of_x, log_peaks).sum())
 
     def climbed(pace: Pace, name: str, direction: int) -> Pace:
         ladder = LADDERS[name][::direction]

@@ -84,9 +84,7 @@ class Run:
         self._activity += _LATEST_WEIGHT * (degrees.sum(axis=0) - self._activity)
         busiest = np.argsort(-self._activity, kind="stable")
         rounds, before = (ROUNDS, self.beliefs) if self.has_begun else (FIRST_ROUNDS, level)
-        observed = observe(
-            self.tracker, self.levels.of_cells, before, level, degrees, busiest, self._density, rounds
-        )
+        observed = observe(self.tracker, self.levels, before, level, degrees, busiest, self._density, rounds)
         rows, (which,) = observed.likelihoods
         updated = self.tracker.update(level.reshape(degrees.size, -1), rows, which)
         self.beliefs, self._density = updated.beliefs.reshape(level.shape), observed.density.value

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from dgm.arrays import Floats
+from dgm.arrays import Array, Floats
 from dgm.errors import ConvergenceError
 from dgm.models.grid import Grid
 
@@ -25,24 +25,24 @@ class Density(NamedTuple):
 
 
 class PairsOfLevels:
-    """Functions of η = z + z' + γ for all pairs of `points`, of whose sums only few are distinct."""
+    """Functions of η = z + z' + γ for each z' of `nodes` and z of `points`. Few of the sums differ."""
 
-    def __init__(self, points: Floats) -> None:
-        self._sums, sum_of_pair = np.unique(np.add.outer(points, points), return_inverse=True)
-        self._sum_of_pair = sum_of_pair.reshape(len(points), -1)
+    def __init__(self, nodes: Floats, points: Floats) -> None:
+        self._sums, sum_of_pair = np.unique(np.add.outer(nodes, points), return_inverse=True)
+        self._sum_of_pair = sum_of_pair.reshape(len(nodes), -1)
 
     def probability(self, density: float) -> Floats:
-        """(points, points): p"""
+        """(nodes, points): p"""
         probability: Floats = expit(self._sums + density).take(self._sum_of_pair)
         return probability
 
     def normaliser(self, density: float) -> Floats:
-        """(points, points): log(1 + e^η)"""
+        """(nodes, points): log(1 + e^η)"""
         normaliser: Floats = np.logaddexp(0, self._sums + density).take(self._sum_of_pair)
         return normaliser
 
     def density_for(self, ties: float, pairs: Floats, guess: float) -> Density:
-        """The γ at which `pairs` (points, points), so many at each pair of levels, expect `ties`."""
+        """The γ at which `pairs` (nodes, points), so many at each pair of levels, expect `ties`."""
         at_sum = np.bincount(self._sum_of_pair.ravel(), pairs.ravel())
 
         def moments(density: float) -> tuple[float, float]:
@@ -55,9 +55,10 @@ class PairsOfLevels:
 class Levels(NamedTuple):
     top: int
     grid: Grid
-    of_cells: PairsOfLevels
-    of_nodes: PairsOfLevels
-    interpolation: Floats  # (cells, nodes): times a smooth function at the nodes, it gives that at the cells
+    nodes: Floats
+    of_cells: PairsOfLevels  # a node and a cell
+    of_nodes: PairsOfLevels  # two nodes
+    interpolation: Array  # (cells, nodes): times a smooth function at the nodes, it gives that at the cells
 
 
 @cache
@@ -70,7 +71,8 @@ def levels_up_to(top: int) -> Levels:
     for row, point in zip(interpolation, points, strict=True):
         nearest = np.argsort(np.abs(nodes - point), kind="stable")[:_NODES_AT_ONCE]
         row[nearest] = np.linalg.inv(np.vander(nodes[nearest] - point))[-1]
-    return Levels(top, Grid(points), PairsOfLevels(points), PairsOfLevels(nodes), interpolation)
+    of_cells, of_nodes = PairsOfLevels(nodes, points), PairsOfLevels(nodes, nodes)
+    return Levels(top, Grid(points), nodes, of_cells, of_nodes, interpolation.astype(np.float32))
 
 
 def reachable(ties: float, actors: int) -> float:

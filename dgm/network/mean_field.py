@@ -13,20 +13,24 @@ import numpy as np
 
 from dgm.arrays import Array, Floats, Ints
 from dgm.models.tracker import FLOOR, Likelihoods, Tracker
-from dgm.network.levels import Density, PairsOfLevels, reachable
+from dgm.network.levels import Density, Levels, reachable
 
 # The busiest actors have their own term taken out exactly. Any other has under a fortieth of the ties, so
 # the average of their own terms will do for it, and equal degrees then share one likelihood.
 SINGLED_OUT = 40
+_LOG_FLOOR = math.log(FLOOR)
 
 
 class _Role:
     """Everyone's beliefs about z in one role, kept only as far as the other role needs them.
 
     The rows of `own` are the beliefs of the actors singled out, and then the average belief of the rest.
+    They are moved onto the nodes, which makes every product with them quicker.
     """
 
-    def __init__(self, tracker: Tracker, before: Array, level: Array, degrees: Ints, busiest: Ints) -> None:
+    def __init__(
+        self, tracker: Tracker, levels: Levels, before: Array, level: Array, degrees: Ints, busiest: Ints
+    ) -> None:
         singled_out, rest = busiest[:SINGLED_OUT], busiest[SINGLED_OUT:]
         rest = rest[degrees[rest].argsort(kind="stable")]
         counts = np.bincount(degrees[rest])
@@ -35,14 +39,14 @@ class _Role:
         of_rest = level.take(rest, axis=0)
         self._by_degree = [of_rest[start:end] for start, end in zip([0, *ends], ends, strict=False)]
         self._of_singled_out = tracker.about_z(level.take(singled_out, axis=0))
-        self._emission, self._points = tracker.emission, tracker.grid.points
+        self._emission, self._interpolation = tracker.emission, levels.interpolation
 
         # One row of likelihood for each actor singled out, and then one for each degree among the rest.
         self.which = np.empty(len(degrees), dtype=np.int32)
         self.which[singled_out] = np.arange(len(singled_out))
         self.which[rest] = len(singled_out) + np.arange(len(distinct)).repeat(counts[distinct])
-        self._degrees = np.concatenate([degrees[singled_out], distinct])[:, None].astype(float)
-        self._own_row = np.minimum(np.arange(len(self._degrees)), len(singled_out))
+        self._gains = np.concatenate([degrees[singled_out], distinct])[:, None] * levels.grid.points  # k·z
+        self._own_row = np.minimum(np.arange(len(self._gains)), len(singled_out))
         self.sizes = np.append(np.ones(len(singled_out)), len(rest))
 
         # The search starts from a forecast without leaps. With them the mean odds are several times too high
@@ -53,9 +57,9 @@ class _Role:
 
     def update(self, other: "_Role", normaliser: Floats) -> None:
         curves = (other.pooled - other.own) @ normaliser
-        log_likelihood = self._degrees * self._points - curves.take(self._own_row, axis=0)
+        log_likelihood = self._gains - curves.take(self._own_row, axis=0)
         log_likelihood -= log_likelihood.max(axis=1, keepdims=True)
-        self.likelihood = np.exp(np.maximum(log_likelihood, math.log(FLOOR)), dtype=np.float32)
+        self.likelihood = np.exp(np.maximum(log_likelihood.astype(np.float32), _LOG_FLOOR))
         own_rows = self.likelihood[: len(self._of_singled_out)]
         shared_rows = self.likelihood[len(own_rows) :]
 
@@ -67,7 +71,7 @@ class _Role:
         self._hold(np.concatenate([self._of_singled_out * own_rows, rest]))
 
     def _hold(self, own: Array) -> None:
-        self.own = own.astype(float)
+        self.own = own.dot(self._interpolation).astype(float)
         self.own /= np.maximum(self.own.sum(axis=1, keepdims=True), 1e-300)  # there may be no rest
         self.pooled = self.sizes.dot(self.own)
 
@@ -80,7 +84,7 @@ class Observed(NamedTuple):
 
 def observe(
     tracker: Tracker,
-    levels: PairsOfLevels,
+    levels: Levels,
     before: Array,
     predicted: Array,
     degrees: Ints,
@@ -93,18 +97,20 @@ def observe(
     `before` and `predicted` (roles, actors, cells) are about x, in the last period and in this. `degrees` is
     (roles, actors), `busiest` puts the actors in order, and `guess` is where the search for γ begins.
     """
-    actors, points = degrees.shape[1], tracker.grid.points
+    actors = degrees.shape[1]
     ties = reachable(float(degrees[0].sum()), actors)
-    roles = [_Role(tracker, before[at], predicted[at], degrees[at], busiest) for at in range(len(degrees))]
+    roles = [
+        _Role(tracker, levels, before[at], predicted[at], degrees[at], busiest) for at in range(len(degrees))
+    ]
     senders, receivers = roles[0], roles[-1]
 
     def matched(guess: float) -> Density:
         pairs = (senders.own.T * senders.sizes) @ (receivers.pooled - receivers.own)
-        return levels.density_for(ties, pairs, guess)
+        return levels.of_nodes.density_for(ties, pairs, guess)
 
     density = matched(guess)
     for _ in range(rounds):
-        normaliser = levels.normaliser(density.value)
+        normaliser = levels.of_cells.normaliser(density.value)
         for role, other in zip(roles, reversed(roles), strict=True):
             role.update(other, normaliser)
         density = matched(density.value)
@@ -115,5 +121,5 @@ def observe(
     likelihoods = Likelihoods(
         np.concatenate([role.likelihood for role in roles]), np.concatenate(which)[None]
     )
-    mean_odds = sum(math.log(role.pooled.dot(np.exp(points)) / actors) for role in (senders, receivers))
+    mean_odds = sum(math.log(role.pooled.dot(np.exp(levels.nodes)) / actors) for role in (senders, receivers))
     return Observed(likelihoods, density, mean_odds)

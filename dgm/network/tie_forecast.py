@@ -21,7 +21,7 @@ class TieForecast:
 
     def __init__(self, tracker: Tracker, levels: Levels, predicted: Array, ties: float, guess: float) -> None:
         self._interpolation = levels.interpolation
-        beliefs = predicted @ (tracker.emission @ levels.interpolation).astype(predicted.dtype)
+        beliefs = predicted @ (tracker.emission @ levels.interpolation)
         senders, self._receivers = beliefs[0], beliefs[-1]
         pooled = (np.ones(len(senders), beliefs.dtype) @ beliefs).astype(float)
         pairs = np.outer(pooled[0], pooled[-1]) - senders.T @ self._receivers
