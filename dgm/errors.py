@@ -32,9 +32,10 @@ def as_flag(option: str) -> str:
 
 
 class DgmError(Exception):
-    """Base of every failure that dgm explains. `remedy` names the options that would mend it, if any."""
+    """Base of every failure that dgm explains."""
 
     def __init__(self, cause: str, remedy: Remedy | None = None) -> None:
+        """`cause` is one line. `remedy` names the options that would mend it, if any."""
         super().__init__(cause, remedy)
         self.cause, self.remedy = cause, remedy
 
@@ -42,6 +43,7 @@ class DgmError(Exception):
         return self.worded(str)
 
     def worded(self, spell: Callable[[str], str]) -> str:
+        """`spell` writes an option's name as the user would give it."""
         return Note(self.cause, self.remedy).worded(spell)
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Sized
 
 import pytest
 
@@ -78,9 +79,20 @@ def test_make_commands():
 
 
 @pytest.mark.parametrize("example", blocks("python"), ids=lambda example: example[:30])
-def test_python_examples(example, folder, capsys):
-    exec(example, {})
-    assert capsys.readouterr().out
+def test_python_examples(example, folder):
+    """Whatever an example prints must hold something: a query that finds nothing still runs."""
+    printed = []
+    exec(example, {"print": lambda *values, **_: printed.extend(values)})
+    assert printed
+    assert all(len(value) for value in printed if isinstance(value, Sized) and getattr(value, "ndim", 1))
+
+
+def test_the_reference_lists_the_columns_of_each_table():
+    events, text = dgm.load("simulated", until="2011"), (ROOT / "docs/reference.md").read_text("utf-8")
+    fit = dgm.fit(events)
+    results = [fit.paths, fit.actors, dgm.changes(events), dgm.trends(events, "Aldavia"), events.table]
+    for table in [*results, dgm.forecast(events)]:
+        assert f"| `{', '.join(table.columns)}`" in text
 
 
 def test_example_links(keds):
@@ -95,6 +107,7 @@ def test_example_links(keds):
 def test_links_between_pages(page):
     for target in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8")):
         file, _, anchor = target.partition("#")
+        file = file or page.name
         assert (page.parent / file).exists(), target
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / file).read_text("utf-8"))

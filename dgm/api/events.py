@@ -29,7 +29,7 @@ class Events(PlainEvents):
     @property
     def table(self) -> "pd.DataFrame":
         """The events in order of time, after any merges and cuts. `dgm.load` reads it back."""
-        return data_frame(exports.events_table(self), provenance(self.origin, Settings(), ()))
+        return data_frame(exports.events_table(self), provenance(self.origin, Settings(), ["types"]))
 
     def ties(self, period: str | float | None = None, *, types: Names = ()) -> "pd.DataFrame":
         """List each period's ties, with their numbers of events. An undirected tie is listed once.

@@ -132,11 +132,11 @@ class Events:
         return Note(f"Left out {counted(cut['events'], 'event')} {' or '.join(sides)}")
 
     def partly_covered(self, timeline: Timeline) -> tuple[bool, bool]:
-        """Whether these events' span misses much of the first period, and of the last."""
+        """Whether these events' span misses much of the first period of `timeline`, and of the last."""
         return timeline.partly_covered(self.span[0], periods.after(self.span[1], self.resolution))
 
     def cut(self, rows: slice | Ints | Bools) -> "Events":
-        """These rows, among the same actors and over the same span."""
+        """These `rows`, among the same actors and over the same span."""
         return replace(
             self,
             time=self.time[rows],

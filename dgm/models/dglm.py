@@ -21,9 +21,18 @@ from dgm.settings import check_discount
 class DGLM:
     """link(E y[t]) = design[t]·θ[t] + offset, where θ[t] = G·θ[t−1] + ω.
 
-    The state loses precision either by `evolution_variance` (W) or by a `discount`, which may stop at a
-    `floor` (P0). The prior is for the state before the first period; a `prior_precision` of 0 is flat.
-    With `iterate=False` an update takes a single scoring step.
+    The state, of size n, loses precision either by `evolution_variance` or by a `discount`.
+    For a matrix, a number stands for so many times the identity.
+
+    Args:
+        family: The distribution of y, with its link.
+        prior_mean: (n,), of the state before the first period.
+        prior_precision: (n, n), of that state; 0 is flat.
+        evolution: G, (n, n) or (periods, n, n); by default, the identity.
+        evolution_variance: W, the variance of ω, of the same shapes.
+        discount: δ, the share of its precision that the state keeps each period.
+        floor: P0, (n, n): the precision at which the discount stops.
+        iterate: Whether an update scores until it settles, or takes a single step.
     """
 
     def __init__(
@@ -61,7 +70,12 @@ class DGLM:
             )
 
     def predict(self, state: Belief, period: int = 0) -> Belief:
-        """a = G·m, and R = G·C·G' + W or R⁻¹ = δ·(G·C·G')⁻¹ + (1 − δ)·P0."""
+        """a = G·m, and R = G·C·G' + W or R⁻¹ = δ·(G·C·G')⁻¹ + (1 − δ)·P0.
+
+        Args:
+            state: (m, C⁻¹) of the period before: (n,) and (n, n).
+            period: The one to predict, from 0. It chooses among matrices that vary over time.
+        """
         a, precision = state
         if self.evolution is not None or self.evolution_variance is not None:
             G = np.eye(len(a)) if self.evolution is None else in_period("evolution", self.evolution, period)
@@ -92,7 +106,15 @@ class DGLM:
         offset: ArrayLike = 0,
         family: Family | None = None,
     ) -> Belief:
-        """(m, C⁻¹). NaN in `y` is missing. `family` serves where the trials or variances change by period."""
+        """(m, C⁻¹): the posterior's mode, and R⁻¹ + design'·diag(weight)·design.
+
+        Args:
+            predicted: (a, R⁻¹), from `predict`.
+            design: (r, n), dense or sparse: one row an observation.
+            y: (r,), with NaN for what is missing.
+            offset: A number or (r,), added to the linear predictor.
+            family: Instead of the model's, where the trials or variances change by period.
+        """
         design = checks.design_matrix(design, len(predicted.mean))
         data = Data.checked(design, y, offset, family or self.family, missing=True)
         if np.isnan(data.y).all():

@@ -25,9 +25,17 @@ class Correction(NamedTuple):
 
 
 class DLM:
-    """Any of the four matrices may have a leading axis of periods. `design` is F', one row an observation.
+    """A state of size n, seen through r observations a period.
 
-    The prior is for the state before the first period, and its mean gives the state's size.
+    Any of the first four may have a leading axis of periods. A number stands for so many times the identity.
+
+    Args:
+        design: F', (r, n): one row an observation.
+        observation_variance: V, (r, r).
+        evolution: G, (n, n).
+        evolution_variance: W, (n, n).
+        prior_mean: (n,), of the state before the first period. It gives the state's size.
+        prior_covariance: (n, n), of that state.
     """
 
     def __init__(
@@ -60,7 +68,14 @@ class DLM:
         )
 
     def predict(self, state: Normal, period: int) -> tuple[Normal, Normal]:
-        """The state (a, R) and the observation (f, Q), one period on."""
+        """The state (a, R) and the observation (f, Q), one period on.
+
+        a = G·m,  R = G·C·G' + W,  f = F'a,  Q = F'R·F + V
+
+        Args:
+            state: (m, C) of the period before: (n,) and (n, n).
+            period: The one to predict, from 0. It chooses among matrices that vary over time.
+        """
         G = in_period("evolution", self.evolution, period)
         W = in_period("evolution_variance", self.evolution_variance, period)
         F = in_period("design", self.design, period).T
@@ -69,6 +84,14 @@ class DLM:
         return Normal(a, R), Normal(F.T @ a, F.T @ R @ F + V)
 
     def update(self, predicted: Normal, forecast: Normal, y: Floats, period: int) -> Correction:
+        """The state once y is seen:  e = y − f,  A = R·F·Q⁻¹,  m = a + A·e,  C = R − A·Q·A'.
+
+        Args:
+            predicted: (a, R), from `predict`.
+            forecast: (f, Q), from `predict`.
+            y: (r,), with NaN for what is missing.
+            period: As in `predict`.
+        """
         (a, R), (f, Q) = predicted, forecast
         e, A, seen = y - f, np.zeros((len(a), len(y))), ~np.isnan(y)
         if not seen.any():

@@ -24,20 +24,23 @@ class Family(ABC):
     is_quadratic = False  # so that one scoring step is exact
 
     @abstractmethod
-    def mean(self, predictor: Floats) -> Floats: ...
+    def mean(self, predictor: Floats) -> Floats:
+        """E y = link⁻¹(η), for the linear `predictor` η. Here and below, arrays are (observations,)."""
 
     @abstractmethod
-    def terms(self, predictor: Floats, y: Floats) -> Terms: ...
+    def terms(self, predictor: Floats, y: Floats) -> Terms:
+        """The log likelihood ℓ of each of `y` at the linear `predictor` η, with dℓ/dη and −d²ℓ/dη²."""
 
     @abstractmethod
     def saturated(self, y: Floats) -> Floats:
-        """`log_likelihood` where the mean is y itself."""
+        """`log_likelihood` where the mean is `y` itself."""
 
     @abstractmethod
     def bounds(self, count: int) -> tuple[Any, Any]:
         """The least and the most that each of `count` observations can be."""
 
     def deviance(self, predictor: Floats, y: Floats) -> float:
+        """2·Σ(saturated − ℓ) for `y` at the linear `predictor`, without what is missing."""
         return 2 * float(np.nansum(self.saturated(y) - self.terms(predictor, y).log_likelihood))
 
 

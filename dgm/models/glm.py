@@ -30,7 +30,16 @@ def glm(
     prior_mean: ArrayLike = 0,
     prior_precision: ArrayLike = 0,
 ) -> GLMFit:
-    """Fit link(E y) = design·θ + offset. `design` is dense or sparse, and gets no intercept added."""
+    """Fit link(E y) = design·θ + offset, by Fisher scoring.
+
+    Args:
+        design: (observations, n), dense or sparse. No intercept is added.
+        y: (observations,).
+        family: The distribution of y, with its link.
+        offset: A number or (observations,), added to the linear predictor.
+        prior_mean: A number or (n,), of a normal prior on θ.
+        prior_precision: (n, n), or a number times the identity. With 0, the fit is by maximum likelihood.
+    """
     data = Data.checked(checks.design_matrix(design), y, offset, family, missing=False)
     count, size = data.design.shape
     prior = Belief(

@@ -11,6 +11,7 @@ from dgm.analysis.estimates import Estimates, Progress, estimate, no_progress
 from dgm.analysis.explanation import Explanation, explain, explaining_method
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.paces import Family, learn_paces
+from dgm.analysis.renamings import may_have_renaming
 from dgm.errors import InputError, Remedy
 from dgm.events.table import Events
 from dgm.figures import titles
@@ -53,10 +54,7 @@ def explanation(events: Events, settings: Settings, at: str, progress: Progress 
         for phrase in narration.summary(estimates, found)
     )
     blocks = [f"# What happened {estimates.timeline.during(period)}", lead]
-    changes = find_changes(history, learn_paces(history, families=[Family.ACTOR]))
-    for renaming in changes.renamings:
-        if renaming.period == period:
-            blocks.append(as_text(f"{renaming_in_words(changes, events.actors, renaming)}."))
+    blocks += _renamings(events, history, period)
     if found.movers:
         blocks += _lists(estimates, found)
     used = ", ".join(
@@ -65,6 +63,17 @@ def explanation(events: Events, settings: Settings, at: str, progress: Progress 
     )
     footer = f"{titles.setting(estimates, None)} {titles.credit(estimates)} Made by dgm {VERSION}: {used}."
     return "\n\n".join([*blocks, "---", as_text(footer)]) + "\n"
+
+
+def _renamings(events: Events, history: History, period: int) -> list[str]:
+    if not may_have_renaming(history, period):
+        return []
+    changes = find_changes(history, learn_paces(history, families=[Family.ACTOR]))
+    return [
+        as_text(f"{renaming_in_words(changes, events.actors, renaming)}.")
+        for renaming in changes.renamings
+        if renaming.period == period
+    ]
 
 
 def _lists(estimates: Estimates, found: Explanation) -> list[str]:
