@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import shlex
 import subprocess
@@ -51,6 +52,7 @@ def test_a_fit_draws_by_its_settings_without_fitting_again(events, monkeypatch):
     expected, fit = dgm.plot(events, "Aldavia", start="2011", **settings), dgm.fit(events, **settings)
     monkeypatch.setattr("dgm.analysis.estimates.fit_filter", None)
     assert fit.plot("Aldavia", start="2011").to_json() == expected.to_json()
+    assert pickle.loads(pickle.dumps(fit)).plot("Aldavia", start="2011").to_json() == expected.to_json()
 
 
 @pytest.mark.parametrize(

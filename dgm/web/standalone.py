@@ -29,7 +29,7 @@ _SOURCE = Source("events", "", Options())
 
 class _OneSource(Catalogue):
     def __init__(self) -> None:
-        super().__init__((), None, lambda name: None)
+        """There are no files to find, and nothing to download."""
 
     def source(self, name: str | None, notices: list[str]) -> Source:
         return _SOURCE
