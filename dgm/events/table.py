@@ -194,7 +194,7 @@ class Rows:
         codes = sorted(by_code)
         position = {code: at for at, code in enumerate(codes)}
         actor_of = np.array([position.get(code, -1) for code in labels.codes], dtype=np.int32)
-        source, target = actor_of.take(rows.source), actor_of.take(rows.target)
+        source, target = actor_of[rows.source], actor_of[rows.target]
         actors = Actors(
             codes=codes,
             names=_told_apart(codes, [labels.names[by_code[code]] for code in codes]),

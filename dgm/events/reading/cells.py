@@ -39,9 +39,8 @@ def values_of(body: list[Row], column: int) -> list[str]:
 
 
 def mostly(pattern: re.Pattern[str] | str, values: list[str]) -> bool:
-    return sum(len(value) < LONGEST_DATE and bool(re.search(pattern, value)) for value in values) > 0.7 * len(
-        values
-    )
+    matching = filter(re.compile(pattern).search, (value for value in values if len(value) < LONGEST_DATE))
+    return len(list(matching)) > 0.7 * len(values)
 
 
 def numbers_in(values: list[str]) -> list[float]:

@@ -81,7 +81,23 @@ def _new_places(rows: Ints, columns: Ints, filled: int) -> _Places | None:
     )
 
 
+def _is_surely_compact(sheet: bytes) -> bool:
+    """A quick look for any cell beyond the rows that so many values allow, in 26 columns or in 702."""
+    allowed = _MOST_EMPTY + _EMPTY_FOR_EACH_FILLED * sheet.count(b"</v>")
+    for letters, columns in ((1, 26), (2, 702)):
+        rows = str(allowed // columns)
+        lead, digits = int(rows[0]), len(rows) - 1
+        beyond = (
+            rf"""r=["'](?:[A-Z]{{{letters + 1}}}|[A-Z]+(?:[{lead}-9]\d{{{digits}}}|\d{{{digits + 2}}}))"""
+        )
+        if not re.search(beyond.encode(), sheet):
+            return True
+    return False
+
+
 def _xlsx(sheet: bytes) -> bytes | None:
+    if _is_surely_compact(sheet):
+        return None
     xml = sheet.decode("latin-1")  # which keeps every byte
     found = pl.Series([xml]).str.extract_all(_FILLED_CELL)[0]
     cells = found.str.slice(4).str.replace(r"""["'].*""", "")

@@ -62,10 +62,10 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
     time = when.values[kept].astype(np.int64).view("datetime64[s]") if when.is_calendar else when.values[kept]
     strays = account.strays(time, options) if when.is_calendar else None
     row, source, target = one_pair_a_row(members, rows.source[kept], rows.target[kept])
-    kind = np.zeros(len(source), dtype=np.int8) if rows.kind is None else rows.kind[kept][row]
     weight = None if weighing.weight is None else weighing.weight[kept][row]
 
     types = labels.name_types(collector.kinds.texts().to_list(), table, columns, options)
+    kind = np.full(len(source), -1, np.int16) if rows.kind is None else types.position[rows.kind[kept][row]]
     uses = occurrences(source, len(members.names)) + occurrences(target, len(members.names))
     named = labels.name_actors(members.names, members.tidied, uses, table.layout, columns.level, types.coding)
     about_columns = [note for part in parts if part.columns for note in part.columns.notes]
@@ -101,9 +101,7 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
         reading=facts | {"stray_dates": strays} if strays else facts,
         notes=tuple(dict.fromkeys(notes)),
     )
-    return Rows(
-        time[row], source, target, types.position.take(kind), named.actors, types.kinds, origin, weight
-    )
+    return Rows(time[row], source, target, kind, named.actors, types.kinds, origin, weight)
 
 
 def _check(options: Options) -> None:

@@ -1,6 +1,7 @@
 """From lines of text to rows of cells. A quote that is never properly closed swallows no rows."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
@@ -32,16 +33,17 @@ class Records:
         self._stays_open = f'^{_INSIDE}(?:"{self._mark}(?:(?:{cell}){self._mark})* *"{_INSIDE})?$'
         self._closes = f'^{_INSIDE}"(?:{self._mark}(?:{cell}))*$'
         lines = pl.DataFrame({"text": start}, {"text": pl.String}).with_row_index("line", 1)
-        self._width = self._usual_width(lines)
-        raw = self._joined(lines, len(lines))[0].with_columns(
-            self._cells().list.eval(self._bare(pl.element()))
+        self._start, has_quotes = lines, any('"' in line for line in start)
+        records = self._joined(lines, len(lines))[0] if has_quotes else lines
+        breaks = pl.col("text").str.count_matches("\n", literal=True)
+        raw = records.select("line", self._cells().list.eval(self._bare(pl.element())), breaks=breaks)
+        cells = (
+            raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element()))) if has_quotes else raw
         )
-        cells = raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element())))
-        cells = cells.with_columns(breaks=raw["text"].list.join("").str.count_matches("\n"))
         rows = (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows(buffer_size=64))
         self.head = (row for row in rows if any(row.cells))
         self._quoted: set[int] = set()
-        if quotes_tell_missing and any('"' in line for line in start):
+        if quotes_tell_missing and has_quotes:
             self._quoted = self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list())
 
     def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
@@ -117,9 +119,10 @@ class Records:
         inside = cell.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
         return pl.when(cell.str.contains(f'^"{_INSIDE}"$')).then(inside).otherwise(cell)
 
-    def _usual_width(self, lines: pl.DataFrame) -> int:
+    @cached_property
+    def _width(self) -> int:
         """That of the last whole row before the first open quote."""
-        before = lines[: next(iter(self._openings(lines["text"])), len(lines))]
+        before = self._start[: next(iter(self._openings(self._start["text"])), len(self._start))]
         widths = before.select(self._cells().list.len()).to_series()
         return int(next(iter(widths.filter(widths >= 3).tail(1)), 3))
 
@@ -153,8 +156,7 @@ class Records:
 
     def _openings(self, lines: pl.Series) -> Ints:
         """The lines that end inside a quoted cell."""
-        has_quotes = lines.str.contains('"', literal=True)
-        return (lines.str.contains(self._opens) if has_quotes.any() else has_quotes).arg_true().to_numpy()
+        return lines.str.contains(self._opens).arg_true().to_numpy()
 
     def _spans(self, lines: pl.Series) -> Iterator[tuple[int, int]]:
         """Where a quote opens and, on a later line, properly closes, unless all between are whole rows."""

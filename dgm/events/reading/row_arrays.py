@@ -1,5 +1,6 @@
 """Rows as arrays of numbers, collected from sheets batch by batch."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -27,30 +28,29 @@ class RowArrays(NamedTuple):
     source: Array
     target: Array
     note: Array
-    # These are None if no sheet has such a column.
+    # These are None if no sheet has such a column. Rows of a sheet without it have 0, or a weight of 1.
     kind: Array | None
     weight: Array | None
     event_id: Array | None  # a hash; 0 for none
 
 
-# Each array's type, and its value for the rows of a sheet without that column.
-_FIELDS: dict[str, tuple[Any, int]] = {
-    "line": (np.uint32, 0),
-    "time": (np.float64, 0),
-    "form": (np.uint8, 0),
-    "source": (np.int32, 0),
-    "target": (np.int32, 0),
-    "note": (np.uint8, 0),
-    "kind": (np.int32, 0),
-    "weight": (np.float64, 1),
-    "event_id": (np.uint64, 0),
+_TYPES = {
+    "line": np.uint32,
+    "time": np.float64,
+    "form": np.uint8,
+    "source": np.int32,
+    "target": np.int32,
+    "note": np.uint8,
+    "kind": np.int32,
+    "weight": np.float64,
+    "event_id": np.uint64,
 }
 
 
 class Collector:
     def __init__(self, *, dates_as_text: bool) -> None:
         self.actors, self.kinds, self.dates = Vocabulary(), Vocabulary(), DateCells(as_text=dates_as_text)
-        self._batches: list[tuple[slice, dict[str, Array]]] = []
+        self._pieces: dict[str, list[tuple[int, Array]]] = defaultdict(list)  # each with its first row
         self.rows = 0
 
     def add(self, table: Table, columns: Columns) -> slice:
@@ -58,18 +58,21 @@ class Collector:
         first = self.rows
         for batch in self._numbered(table, columns):
             check_rows(self.rows + len(batch), table.sheet.name)
-            arrays = {one.name: one.to_numpy().astype(_FIELDS[one.name][0], copy=False) for one in batch}
-            self._batches.append((slice(self.rows, self.rows + len(batch)), arrays))
+            for column in batch:
+                start = self.rows
+                for chunk in column.get_chunks():  # joining them first would copy all once more
+                    self._pieces[column.name].append((start, chunk.to_numpy()))
+                    start += len(chunk)
             self.rows += len(batch)
         return slice(first, self.rows)
 
     def finish(self) -> RowArrays:
-        whole: dict[str, Any] = dict.fromkeys(_FIELDS)
-        for name, (dtype, otherwise) in _FIELDS.items():
-            if any(name in arrays for _, arrays in self._batches):
-                whole[name] = np.empty(self.rows, dtype)
-                for place, arrays in self._batches:
-                    whole[name][place] = arrays.pop(name, otherwise)
+        whole: dict[str, Any] = dict.fromkeys(_TYPES)
+        for name, pieces in self._pieces.items():
+            whole[name] = (np.ones if name == "weight" else np.zeros)(self.rows, _TYPES[name])
+            while pieces:
+                start, piece = pieces.pop()
+                whole[name][start : start + len(piece)] = piece
         return RowArrays(**whole)
 
     def _numbered(self, table: Table, columns: Columns) -> Iterator[pl.DataFrame]:

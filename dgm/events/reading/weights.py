@@ -78,12 +78,14 @@ def _unused(table: Table, columns: list[int]) -> WeightColumn:
 
 def as_weights(text: pl.Expr, table: Table) -> pl.Expr:
     """Null where a cell holds no number. Where commas part the cells, they are no decimal marks."""
+    as_written = text.cast(pl.Float64, strict=False)
+    text = pl.when(as_written.is_null()).then(text)  # the few that need more thought
     text = text.str.strip_chars().str.normalize("NFKC").str.to_lowercase().replace(_ANSWERS)
     marks = " '," if table.sheet.facts.get("separator") == "comma" else " '"
     is_grouped = text.str.contains(rf"^[1-9]\d{{0,2}}([{marks}]\d{{3}})+$")
     plain = pl.when(is_grouped).then(text.str.replace_all(r"\D", "")).otherwise(text.str.replace(",", "."))
-    number = plain.cast(pl.Float64, strict=False)
-    is_unclear = ~is_grouped & text.str.contains(r"^[1-9]\d{0,2}(,\d{3}|([,.]\d{3}){2,})$")
+    number = pl.coalesce(as_written, plain.cast(pl.Float64, strict=False))
+    is_unclear = is_grouped.not_() & text.str.contains(r"^[1-9]\d{0,2}(,\d{3}|([,.]\d{3}){2,})$")
     return pl.when(is_unclear).then(_TWO_READINGS).when(number.is_finite()).then(number)
 
 
