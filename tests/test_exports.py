@@ -154,3 +154,11 @@ def test_a_result_says_how_to_make_it_again(run, tmp_path):
     fit = dgm.fit(dgm.load("simulated", **made_from["selection"]), **made_from["settings"])
     assert (fit.paths.attrs, fit.settings) == (made_from, made_from["settings"])
     assert fit.paths.sender.tolist() == pl.read_parquet(path)["sender"].to_list()
+
+
+@pytest.mark.parametrize("first", [1990, 31_220, 1_600_000_000])
+@pytest.mark.parametrize("name", ["events.csv", "events.parquet"])
+def test_plain_numbers_do_not_come_back_as_dates(first, name, tmp_path):
+    frame = pd.DataFrame({"date": first + np.arange(9), "source": [*"abcabcabc"], "target": [*"bcabcabca"]})
+    dgm.export(dgm.load(frame, date_format="number"), tmp_path / name)
+    assert dgm.load(tmp_path / name).table.date.tolist() == frame.date.tolist()

@@ -45,7 +45,7 @@ def events_table(events: Events, types: Sequence[str] = ()) -> pl.DataFrame:
     """In order of time, self-loops included."""
     table = tables.events(EventLog.of(of_types(events, types)).events)
     first = ["date", "source", "target", "type"]
-    return _with_direction(table.select(*first, pl.exclude(first)), events)
+    return _for_reading_back(table.select(*first, pl.exclude(first)), events)
 
 
 def ties_table(ties: Ties) -> pl.DataFrame:
@@ -55,9 +55,13 @@ def ties_table(ties: Ties) -> pl.DataFrame:
         *rows.select(ties.counts), period=ties.timeline.starts(rows["period"].to_numpy())
     )
     columns = ["period", "source", "target", *ties.counts, "source_name", "target_name"]
-    return _with_direction(table.select(columns), ties.events)
+    return _for_reading_back(table.select(columns), ties.events)
 
 
-def _with_direction(table: pl.DataFrame, events: Events) -> pl.DataFrame:
-    """A plain table is read as directed, unless it says otherwise."""
-    return table if events.origin.directed else table.with_columns(direction=pl.lit("undirected"))
+def _for_reading_back(table: pl.DataFrame, events: Events) -> pl.DataFrame:
+    """Unless a table says otherwise, it is read as directed, and large numbers may pass for dates."""
+    if not events.origin.directed:
+        table = table.with_columns(direction=pl.lit("undirected"))
+    if not events.is_dated:
+        table = table.with_columns(date_format=pl.lit("number"))
+    return table

@@ -29,6 +29,8 @@ def row_times(
     table, columns = parts[0].table, parts[0].columns
     assert table and columns
     values, usual = rows.time, table.layout.date_format
+    if "dateformat" in table.keys and set(table.values(table.keys.index("dateformat"))) == {"number"}:
+        form = form or "number"  # as dgm exports plain numbers
     if not rows.form.any():  # all are instants already
         return RowTimes(times.plausible(values), "dates", True, [])
     instants, numbers, texts = (
