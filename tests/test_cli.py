@@ -213,3 +213,8 @@ def test_names_stay_text_in_markdown(name, run, tmp_path):
     assert f"<strong>{shown} moved most.</strong>" in page
     assert f"<td>{shown}</td>" in page
     assert dgm.__version__ in page
+
+
+def test_the_latest_period_is_the_last_complete_one(run):
+    text = run("explain", "simulated", "--until", "2011-06-10", "--at", "latest")
+    assert text.startswith("# What happened in May 2011")

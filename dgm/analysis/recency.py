@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dgm.errors import InputError, Remedy
 from dgm.events.periods import after
 from dgm.events.table import Events
 from dgm.timeline import Timeline
@@ -35,3 +36,14 @@ def last_complete_period(events: Events, timeline: Timeline) -> int | None:
     closing = np.count_nonzero(earlier >= own_end - lacking)
     is_usually_quiet = closing < min(_FEW_ROWS * (len(edges) - 1), _SMALL_SHARE * len(earlier))
     return last if is_usually_quiet else last - 1
+
+
+def period_at(events: Events, timeline: Timeline, at: str) -> int:
+    """The period of `timeline` that `at` names: a date, a number, or "latest" for the last complete one."""
+    try:
+        period = last_complete_period(events, timeline) if at == "latest" else timeline.require(at)
+        if period is None:
+            raise InputError("no period is complete yet")
+    except InputError as error:
+        raise InputError(error.cause, Remedy(("at",), "change {}")) from None
+    return period

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from dgm.analysis.recency import period_at
 from dgm.api.arguments import Names, data_frame, settings_for, several
 from dgm.errors import DgmWarning, InputError
 from dgm.events import loading
@@ -12,7 +13,6 @@ from dgm.events.reading.options import Options
 from dgm.events.table import Events as PlainEvents
 from dgm.outputs import exports
 from dgm.outputs.files import FileName
-from dgm.outputs.markdown import period_at
 from dgm.outputs.provenance import provenance
 from dgm.outputs.ties import Ties
 from dgm.parameters import read_given
@@ -56,7 +56,7 @@ class Events(PlainEvents):
         ties, made_from = Ties.of(self, settings), provenance(self.origin, settings, GRAPH_SETTINGS)
         if at is None:
             return ties.to_networkx(None, made_from)
-        chosen = period_at(ties.timeline, str(at))
+        chosen = period_at(self, ties.timeline, str(at))
         return ties.to_networkx(chosen, made_from | {"at": ties.timeline.label(chosen)})
 
 

@@ -172,7 +172,7 @@ def explain(
 
     Args:
         events: From `dgm.load`.
-        at: The period, such as "1998-08", or any date in it.
+        at: The period, such as "1998-08", any date in it, or "latest" for the last complete one.
         period: The length of a period, as in `fit`.
         types: Use only events of these classes or categories.
         method: As in `fit`. The filter explains for "snapshots" and "smoothing", which expect nothing.

@@ -68,7 +68,7 @@ def trends(actors: tuple[str, ...], partner: str | None, by_class: bool, **given
 
 @click.command()
 @options.source
-@click.option("--at", required=True, metavar="PERIOD", help="The period to explain, such as 1998-08.")
+@click.option("--at", required=True, metavar="PERIOD", help="The period, such as 1998-08, or latest.")
 @options.declared(Settings)
 @options.output(["md"])
 def explain(at: str, output: str, **given: Any) -> None:

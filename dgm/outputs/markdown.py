@@ -11,8 +11,8 @@ from dgm.analysis.estimates import Estimates, Progress, estimate, no_progress
 from dgm.analysis.explanation import Explanation, explain, explaining_method
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.paces import Family, learn_paces
+from dgm.analysis.recency import period_at
 from dgm.analysis.renamings import may_have_renaming
-from dgm.errors import InputError, Remedy
 from dgm.events.table import Events
 from dgm.figures import titles
 from dgm.outputs.provenance import VERSION, arguments_of
@@ -36,16 +36,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {line} |" for line in lines)
 
 
-def period_at(timeline: Timeline, at: str) -> int:
-    try:
-        return timeline.require(at)
-    except InputError as error:
-        raise InputError(error.cause, Remedy(("at",), "change {}")) from None
-
-
 def explanation(events: Events, settings: Settings, at: str, progress: Progress = no_progress) -> str:
     """What the page says of the period that holds `at`."""
-    period = period_at(Timeline.spanning(*events.span, settings.period), at)
+    period = period_at(events, Timeline.spanning(*events.span, settings.period), at)
     settings = choose_settings(vars(settings) | {"method": explaining_method(settings.method)}, {})
     estimates, history = estimate(events, settings, progress), History.of(events, settings)
     found = explain(estimates, EventLog.of(events), period)
