@@ -12,7 +12,7 @@ import numpy as np
 from dgm.arrays import Ints
 from dgm.errors import InputError
 
-_PIECE = 32_768  # numbers, which fit the processor's cache
+_PIECE = 15_000  # numbers, which fit the processor's cache
 _AFTER_INITIAL = re.compile(r"\.(?<=\b[a-z]\.)")
 
 

@@ -16,6 +16,7 @@ _FEWEST_EVENTS = 5  # a period
 _DAY = 86_400
 _DAYS_IN_TICK = {"s": 0, "D": 1, "M": 30, "Y": 360}
 _DAYS_IN_PERIOD = {"hour": 0, "day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
+_PIECE = 15_000
 _GLANCE = 1000  # times, which nearly always settle a question for all
 _FEWEST_ROWS = 6  # fewer may all fall in even years by chance
 _FEWEST_DAYS = 4  # fewer may well fall on one day of the week or month by chance
@@ -30,9 +31,10 @@ def resolution(time: Array) -> str:
         if (time % 1 != 0).any():
             return "0"
         return str(_step(time.astype(np.int64), len(time))) if np.abs(time).max() < 2**53 else "1"
-    for part in (time[:_GLANCE], time):
-        if (part.view(np.int64) % _DAY).any():
-            return "s"
+    # In pieces and without %, which is several times quicker.
+    pieces = np.array_split(time.view(np.int64), len(time) // _PIECE + 1)
+    if any((seconds // _DAY * _DAY != seconds).any() for seconds in pieces):
+        return "s"
     if _resolution_of_days(time[:_GLANCE], fewest=1) == "D":
         return "D"
     return _resolution_of_days(time, fewest=_FEWEST_DAYS)

@@ -11,7 +11,7 @@ import numpy as np
 from dgm.arrays import Array, Bools, Ints
 from dgm.errors import InputError, Note, Remedy
 from dgm.events import periods
-from dgm.events.actors import Actor, Actors, Labels, events_of_each, occurrences
+from dgm.events.actors import Actor, Actors, Labels, events_of_each
 from dgm.events.kinds import Kind
 from dgm.phrasing import counted
 from dgm.settings import Selection
@@ -189,17 +189,20 @@ class Rows:
         """Cut to the dates, join labels with one code, and drop actors left without events."""
         rows = self._between(since, until)
         labels = self.labels if isinstance(self.labels, Labels) else Labels.of(self.labels)
-        used = occurrences(rows.source, len(labels.codes)) + occurrences(rows.target, len(labels.codes))
+        used = events_of_each(len(labels.codes), rows.source, rows.target, rows.weight)
         by_code = {labels.codes[at]: at for at in np.flatnonzero(used).tolist()}
         codes = sorted(by_code)
         position = {code: at for at, code in enumerate(codes)}
         actor_of = np.array([position.get(code, -1) for code in labels.codes], dtype=np.int32)
         source, target = actor_of[rows.source], actor_of[rows.target]
+        totals = used[[by_code[code] for code in codes]]
+        if len(codes) < np.count_nonzero(used):  # some labels are joined
+            totals = events_of_each(len(codes), source, target, rows.weight)
         actors = Actors(
             codes=codes,
             names=_told_apart(codes, [labels.names[by_code[code]] for code in codes]),
             aliases={int(actor_of[at]): aliases for at, aliases in labels.aliases.items() if used[at]},
-            events=events_of_each(len(codes), source, target, rows.weight),
+            events=totals,
         )
         time, step = rows.time, periods.resolution(rows.time)
         ticks = time.view(np.int64) if time.dtype.kind == "M" else time  # far quicker to compare

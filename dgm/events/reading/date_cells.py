@@ -6,7 +6,7 @@ from dgm.events.reading.cells import numbers_in
 from dgm.events.reading.date_columns import DateColumns
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import MISSING_WORDS
-from dgm.events.reading.times import EARLIEST, seconds_of
+from dgm.events.reading.times import DAY, EARLIEST, seconds_of
 from dgm.events.reading.vocabulary import Vocabulary
 
 # A row's form: what its number is.
@@ -43,6 +43,9 @@ class DateCells:
         example = pl.select(_as_one_text(dates, last_cells)).item() or ""
         if example[4:5] != "-" or not (iso := _ISO_FORMATS.get(len(example))):
             return nothing
+        if len(example) == 10:
+            days = _as_one_text(dates, text).str.to_date(iso, strict=False, cache=False).to_physical()
+            return days.cast(pl.Float64) * DAY, INSTANT
         instants = _as_one_text(dates, text).str.to_datetime(
             iso.format(example[10:11]), strict=False, time_unit="ms", cache=False
         )

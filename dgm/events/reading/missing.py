@@ -18,7 +18,7 @@ def missing_names(names: set[str], layout: Layout, options: Options) -> tuple[se
         return {"", *layout.missing} if layout.coded_actors else {""}, []
     missing = {"", *layout.missing, *_NEVER_NAMES}
     words = names.intersection(MISSING_WORDS) - missing
-    negative = {name for name in names if name.startswith("-") and NUMBER.fullmatch(name)}
+    negative = {name for name in names if name[:1] == "-" and NUMBER.fullmatch(name)}
     others = names - words - negative - missing
     codes = negative if others and all(map(_MISSING_CODE.fullmatch, negative)) else set()
     if others and all(map(NUMBER.fullmatch, others)):

@@ -33,6 +33,7 @@ _ZONES = {
     "BST": 1,
 }
 _MOST_SPELLINGS = 200_000
+_SHORTEST_GAP = 20  # days, between stray dates and the rest
 ORDERS = ("day-first", "month-first")
 _UNKNOWN_MONTH = r"^(\d{4})[-/](?:00|XX|xx|\?\?)(?:[-/]\S{1,2})?$"
 _UNKNOWN_DAY = r"^(\d{4}[-/]\w+)[-/](?:00|XX|xx|\?\?)$"
@@ -299,13 +300,20 @@ def _clock(text: str) -> float:
 
 def strays(time: Array) -> Bools | None:
     """A few dates that lie far from all the rest, across a long emptiness."""
-    days = time.view(np.int64) // DAY
+    seconds = time.view(np.int64)
+    sample = np.append(seconds[:: len(time) // 5000 + 1], [seconds.min(), seconds.max()])
+    if np.diff(np.sort(sample)).max() < (_SHORTEST_GAP - 1) * DAY:  # all the dates have no wider gap
+        return None
+    days = seconds // DAY
     first = int(days.min())
     days -= first
     counts = np.bincount(days)
     lower, upper = np.searchsorted(counts.cumsum(), [0.25 * len(days), 0.75 * len(days)])
     # Among a handful of events, a gap of months is nothing strange.
-    reach, used = max(5 * (upper - lower), 20 if len(days) >= 100 else 1000), np.flatnonzero(counts)
+    reach, used = (
+        max(5 * (upper - lower), _SHORTEST_GAP if len(days) >= 100 else 1000),
+        np.flatnonzero(counts),
+    )
     gaps = np.flatnonzero(np.diff(used) > reach)
     start = max((used[gap + 1] for gap in gaps if used[gap + 1] <= lower), default=0)
     end = min((used[gap] for gap in gaps if used[gap] >= upper), default=used[-1])
