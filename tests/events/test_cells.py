@@ -115,13 +115,14 @@ def test_lists_are_split_where_the_file_shows_them(load, rows, pairs):
     [
         ["Smith, John", "Smith, Ann", "Lee, John", "Lee, Ann"],
         ["Congo", "Congo, Republic of", "Korea, South", "Acme", "Acme, Inc."],
+        ["Army", "Army; North", "Police", "Police\nof Aldor"],
         ["Paris, Texas", "Paris", "Texas"],
         ["R&D; Sales", "Army (north; south)", "Police"],
     ],
 )
 def test_a_name_with_a_separator_stays_one_name(load, names):
     events = load(table([f'"{a}","{b}"' for a in names for b in names]))
-    assert events.actors.names == sorted(names)
+    assert events.actors.names == sorted(name.replace("\n", " ") for name in names)
 
 
 def test_a_name_with_a_comma_among_lists(load):

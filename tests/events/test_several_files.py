@@ -57,6 +57,14 @@ def test_unclear_events_are_asked_about_and_can_be_left_out(load, unclear):
     }
 
 
+def test_a_damaged_file_stops_the_reading_until_it_is_left_out(load, tmp_path):
+    files = {"a.csv": LOG, "b.xlsx": "broken", "old/a.csv": LATER}
+    with pytest.raises(dgm.InputError, match=r"b\.xlsx cannot be read"):
+        load(files)
+    assert len(preview(find_files([tmp_path / "events.zip"]), Options()).sheets) == 3
+    assert len(load(files, sheet="a.csv")) == 2
+
+
 def test_sheets_are_chosen_by_name(run):
     book = MISREAD / "hidden_sheet.xlsx"
     assert len(dgm.load(book, sheet="Old draft")) == 4

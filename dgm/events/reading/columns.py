@@ -145,7 +145,16 @@ def _direction(table: Table, options: Options) -> tuple[bool, tuple[Note, ...]]:
     said = set().union(*(_directions(table, at) for at in columns))
     if said <= {"directed"} or not options.follows(Rule.COLUMNS):
         return True, ()
-    change = Remedy(("undirected",), "{} changes that")
     if said <= {"undirected", "mutual"}:
-        return False, (Note("The file calls its ties undirected, so each event counts both ways", change),)
-    return True, (Note("The file has directed and undirected ties, and all are read as directed", change),)
+        return False, (
+            Note(
+                "The file calls its ties undirected, so each event counts both ways",
+                Remedy(("undirected",), "{} can be turned off"),
+            ),
+        )
+    return True, (
+        Note(
+            "The file has directed and undirected ties, and all are read as directed",
+            Remedy(("undirected",), "{} counts each both ways"),
+        ),
+    )

@@ -19,6 +19,7 @@ from dgm.events.reading.sheets import check_rows
 from dgm.phrasing import counted
 
 _SEPARATORS = (";", "|", "\n", ",")  # the later, the likelier to be part of a name
+_IN_NAMES_TOO = "\n,"
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+|null|None|NA)"""
 # As JSON, Python, NumPy and R write a list.
 _BRACKETS = re.compile(rf"(?:\[|c\()\s*+(?:{_QUOTED}(?![\w.])[,\s]*+)*+[\])]")
@@ -97,10 +98,10 @@ def _lists(
             text: _pieces(text, separator) for text in marked if text not in lists and separator in text
         }
         pieces = {text: names for text, names in pieces.items() if names != [text.strip()]}
-        if not pieces or not (is_forced or not layout.coded_actors):
+        if not pieces or (layout.coded_actors and not is_forced):
             continue
         proven = _proven(pieces, separator, alone)
-        is_shown = len(proven) >= len(pieces) / 2 and (separator != "," or len(proven) >= 2)
+        is_shown = len(proven) >= max(len(pieces) / 2, 2 if separator in _IN_NAMES_TOO else 1)
         if is_forced or separator == layout.list_separator or (is_shown and separator != ","):
             lists |= pieces
             is_forced = False  # beside a stronger separator, a comma needs proof of its own
@@ -109,7 +110,9 @@ def _lists(
         else:
             # Addresses need no other proof.
             lists |= {text: names for text, names in pieces.items() if all("@" in name for name in names)}
-            doubtful += [text for text in (pieces if separator in ";|" else proven) if text not in lists]
+            doubtful += [
+                text for text in (proven if separator in _IN_NAMES_TOO else pieces) if text not in lists
+            ]
     return lists, doubtful
 
 
@@ -136,15 +139,15 @@ def _pieces(text: str, separator: str) -> list[str]:
 def _proven(pieces: dict[str, list[str]], separator: str, alone: set[str]) -> set[str]:
     """The texts whose pieces are addresses, or stand alone elsewhere.
 
-    Few names have any separator but a comma. So with those it is enough that half of the pieces stand alone,
-    or that all come again in other lists, as they also do in "Lee, Ann".
+    Few names have a semicolon or a bar. Among several such texts it is enough that half of the pieces stand
+    alone, or that all come again in other lists, as they would also do in "Lee, Ann".
     """
     keys = {text: [tidy(name).casefold() for name in names] for text, names in pieces.items()}
     uses = Counter(key for own in keys.values() for key in set(own))
 
     def is_proven(own: list[str]) -> bool:
         known = [key for key in own if "@" in key or key in alone]
-        if separator == ",":
+        if separator in _IN_NAMES_TOO or len(pieces) == 1:
             return known == own
         return len(known) >= len(own) / 2 or all(key in known or uses[key] > 1 for key in own)
 

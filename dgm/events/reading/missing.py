@@ -15,7 +15,8 @@ _MISSING_CODE = re.compile(r"-(1|[6-9]|66+|77+|88+|9+[789])(\.0+)?")
 def missing_names(names: set[str], layout: Layout, options: Options) -> tuple[set[str], list[Note]]:
     """In a plain table NA may be Namibia, but not among numbers."""
     if not options.follows(Rule.MISSING):
-        return {"", *layout.missing} if layout.coded_actors else {""}, []
+        is_machine_coded = layout.coding or layout.list_separator  # their missing codes were always known
+        return {"", *layout.missing} if is_machine_coded else {""}, []
     missing = {"", *layout.missing, *_NEVER_NAMES}
     words = names.intersection(MISSING_WORDS) - missing
     negative = {name for name in names if name[:1] == "-" and NUMBER.fullmatch(name)}

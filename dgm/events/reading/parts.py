@@ -25,6 +25,12 @@ _NOTES = re.compile(
 CHOOSE_PARTS = Remedy(("sheet",), "choose what to read with {}")
 _NOT_CHOSEN, _HIDDEN = "it was not chosen", "it is hidden"
 _MOST_NOTES = 8
+# By what shows that a part has dates: it is passed over if another has one of these.
+_OUTWEIGHED_BY = {
+    "nothing": ("name", "counts", "numbers", "dates"),
+    "name": ("counts", "numbers", "dates"),
+    "counts": ("dates",),
+}
 
 
 @dataclass(eq=False)
@@ -49,7 +55,9 @@ class Part:
     @property
     def looks_like_events(self) -> bool:
         """Whether it has dates beside two other columns, or names a source and a target."""
-        if (table := self.table) is None or table.width < 2:
+        if (table := self.table) is None:
+            return not isinstance(self.refusal, NoTableError)  # a damaged file may well have held some
+        if table.width < 2:
             return False
         has_sides = any(set(pair) <= set(table.keys) for pair in names.SIDES)
         has_dates = any(
@@ -76,9 +84,7 @@ def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
             uses[name] += 1
             part = Part(name if uses[name] == 1 else f"{name} ({uses[name]})")
             own = {part.name, sheet.title if sheet else ""}
-            chosen = (own | {file.name, file.name.rpartition("/")[2]} if uses[name] == 1 else own) & {
-                *options.sheet
-            }
+            chosen = (own | {file.name} if uses[name] == 1 else own).intersection(options.sheet)
             unmatched = {name: None for name in unmatched if name not in chosen}
             if sheet and sheet.head:
                 _find_columns(part, sheet, options)
@@ -144,13 +150,6 @@ def settle(parts: list[Part]) -> list[Part]:
         elif part.columns and part.columns.undated:
             part.pass_over(part.columns.undated)
     return [part for part in parts if part.why is None]
-
-
-_OUTWEIGHED_BY = {
-    "nothing": ("name", "counts", "numbers", "dates"),
-    "name": ("counts", "numbers", "dates"),
-    "counts": ("dates",),
-}
 
 
 def _proof_of_dates(part: Part) -> str:

@@ -24,7 +24,7 @@ class Preview(NamedTuple):
     roles: dict[str, tuple[int, ...]]  # by option; at most the date while the other columns are unclear
     choices: list[str]  # for each column, the option's value that picks it in every file
     sheet: str  # the name of the one that is shown
-    sheets: list[dict[str, Any]]  # as in `Origin.reading`, which also knows the exact rows and the repeats
+    sheets: list[dict[str, Any]]  # as in `Origin.reading`, but with rough rows and without the repeats
 
 
 def preview(files: Sequence[File], options: Options) -> Preview:
@@ -36,7 +36,7 @@ def preview(files: Sequence[File], options: Options) -> Preview:
     parts = [part for own in by_file for part in own]
     unclear = [part for own in by_file if (part := in_question(own))]
     read = settle(parts)
-    shown = unclear[0] if unclear else likeliest(parts)
+    shown = next((part for part in unclear if part.table), None) or likeliest(parts)
     if (table := shown.table) is None:
         raise shown.refusal or InputError("the files are empty")
     roles = shown.columns.roles if shown.columns else {}
@@ -52,6 +52,7 @@ def preview(files: Sequence[File], options: Options) -> Preview:
 
     tables = [part.table for part in {shown, *unclear, *read} if part.table]
     choices = [_choice(name, at, tables) for at, name in enumerate(padded(header))]
+    # One that is in question counts as read: it stops the reading, unless it is left out.
     listing = [part.listing() | {"read": True} if part in unclear else part.listing() for part in parts]
     return Preview(padded(header), [padded(row) for row in rows], roles, choices, shown.name, listing)
 

@@ -13,6 +13,7 @@ from dgm.events.reading.columns import Columns
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import PLAIN
 from dgm.events.reading.lists import Members, find_members, one_pair_a_row
+from dgm.events.reading.number_times import NUMBER_FORMATS
 from dgm.events.reading.options import NeedsOptionError, Options
 from dgm.events.reading.parts import (
     CHOOSE_PARTS,
@@ -31,7 +32,7 @@ from dgm.events.reading.sources import Opened
 from dgm.events.reading.weights import Weighing, weigh
 from dgm.events.table import Origin, Rows
 
-DATE_FORMATS = (*times.ORDERS, "number", *times.NUMBER_FORMATS)
+DATE_FORMATS = (*times.ORDERS, "number", *NUMBER_FORMATS)
 
 
 def read(files: Iterable[Opened], options: Options, title: str) -> Rows:

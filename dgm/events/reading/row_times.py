@@ -8,6 +8,7 @@ import polars as pl
 from dgm.arrays import Array, Bools, Floats
 from dgm.errors import Note, Remedy
 from dgm.events.reading import date_cells, times
+from dgm.events.reading.number_times import from_numbers
 from dgm.events.reading.parts import Part
 from dgm.events.reading.row_arrays import RowArrays
 from dgm.phrasing import counted, listed
@@ -54,7 +55,7 @@ def row_times(
     if numbers.any():
         has_both = ((rows.source != 0) & (rows.target != 0))[numbers]  # as a row of totals has not
         column = table.name(columns.date.positions[0])
-        parsed = times.from_numbers(values[numbers], form, column, usual, has_both)
+        parsed = from_numbers(values[numbers], form, column, usual, has_both)
         if not parsed.is_calendar and numbers.sum() > dated:
             values[~numbers] = np.nan
             return RowTimes(values, parsed.reading, False, [])
@@ -78,7 +79,7 @@ def _by_names(rows: RowArrays, parts: list[Part], form: str | None) -> RowTimes:
     if numbers.null_count() or "%" in (form or ""):
         parsed = times.from_texts(names, form, None)
     else:
-        parsed = times.from_numbers(numbers.to_numpy(), form, "name", None)
+        parsed = from_numbers(numbers.to_numpy(), form, "name", None)
     for part, time in zip(parts, parsed.values, strict=True):
         rows.time[part.span], rows.form[part.span] = time, date_cells.INSTANT
     text = f"There is no date column, so each file is dated by its name: {parts[0].name} as {parts[0].date}"

@@ -6,14 +6,15 @@ import numpy as np
 
 from dgm.arrays import Array, Bools
 from dgm.errors import Note, Remedy
-from dgm.events.reading import times
 from dgm.events.reading.options import NeedsOptionError, Options
 from dgm.events.reading.parts import Part
+from dgm.events.reading.times import DAY
 from dgm.phrasing import counted
 from dgm.timeline import bound
 
 UNREADABLE = "a date that could not be read"
 _EXAMPLES = 5
+_SHORTEST_GAP = 20  # days, between stray dates and the rest
 
 
 class Account:
@@ -53,7 +54,7 @@ class Account:
 
     def strays(self, time: Array, options: Options) -> dict[str, Any] | None:
         """`time` is that of the rows that are kept. Dates that the options cut off are no strays."""
-        if (far := times.strays(time)) is None:
+        if (far := _far_dates(time)) is None:
             return None
         since, until = (str(edge.astype("datetime64[D]")) for edge in (time[~far].min(), time[~far].max()))
         if options.since:
@@ -81,3 +82,25 @@ def _lines(entry: dict[str, Any]) -> str:
     if entry["rows"] == 1:
         return f"line {listed}"
     return f"lines {listed}…" if entry["rows"] > _EXAMPLES else f"lines {listed}"
+
+
+def _far_dates(time: Array) -> Bools | None:
+    """A few dates that lie far from all the rest, across a long emptiness."""
+    seconds = time.view(np.int64)
+    sample = np.append(seconds[:: len(time) // 5000 + 1], [seconds.min(), seconds.max()])
+    if np.diff(np.sort(sample)).max() < (_SHORTEST_GAP - 1) * DAY:  # all the dates have no wider gap
+        return None
+    days = seconds // DAY
+    first = int(days.min())
+    days -= first
+    counts = np.bincount(days)
+    lower, upper = np.searchsorted(counts.cumsum(), [0.25 * len(days), 0.75 * len(days)])
+    # Among a handful of events, a gap of months is nothing strange.
+    reach, used = (
+        max(5 * (upper - lower), _SHORTEST_GAP if len(days) >= 100 else 1000),
+        np.flatnonzero(counts),
+    )
+    gaps = np.flatnonzero(np.diff(used) > reach)
+    start = max((used[gap + 1] for gap in gaps if used[gap + 1] <= lower), default=0)
+    end = min((used[gap] for gap in gaps if used[gap] >= upper), default=used[-1])
+    return None if (start, end) == (0, used[-1]) else (days < start) | (days > end)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from dgm.errors import InputError
 from dgm.events.reading import frames, graph_files, json_files, sheets, text, workbooks
 from dgm.events.reading.containers import WORKBOOKS, File, Unpacker
 from dgm.events.reading.options import NoTableError, Options, Rule, StoredOptions
@@ -38,7 +39,7 @@ _FORMERLY_PASSED_OVER = re.compile(r"(?i)(^|/)(readme|licen[cs]e|meta\.)")
 class Opened(NamedTuple):
     name: str
     sheets: list[Sheet]
-    refusal: NoTableError | None = None
+    refusal: InputError | None = None
 
 
 def open_files(files: Sequence[File], options: Options) -> Generator[Opened, None, None]:
@@ -53,7 +54,7 @@ def open_files(files: Sequence[File], options: Options) -> Generator[Opened, Non
                             raise NoTableError(f"{file.name} is a document, by its name")
                         with sheets.reading(file.name):
                             opened = Opened(file.name, _sheets(file, options, Path(scratch)))
-                    except NoTableError as refusal:
+                    except InputError as refusal:
                         opened = Opened(file.name, [], refusal)
                     yield opened
 

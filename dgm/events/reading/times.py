@@ -1,14 +1,13 @@
-"""From what a date column holds to instants in UTC, or to plain numbers."""
+"""From dates that are written out to instants in UTC."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from dgm.arrays import Array, Bools, Floats
+from dgm.arrays import Bools, Floats
 from dgm.errors import Remedy
 from dgm.events.reading.options import NeedsOptionError
 
@@ -33,7 +32,6 @@ _ZONES = {
     "BST": 1,
 }
 _MOST_SPELLINGS = 200_000
-_SHORTEST_GAP = 20  # days, between stray dates and the rest
 ORDERS = ("day-first", "month-first")
 _UNKNOWN_MONTH = r"^(\d{4})[-/](?:00|XX|xx|\?\?)(?:[-/]\S{1,2})?$"
 _UNKNOWN_DAY = r"^(\d{4}[-/]\w+)[-/](?:00|XX|xx|\?\?)$"
@@ -47,7 +45,7 @@ class Times(NamedTuple):
     vague: Bools | None = None  # where the month or the day is unknown
 
 
-def _give_format(examples: str) -> Remedy:
+def give_format(examples: str) -> Remedy:
     return Remedy(("date_format",), "give {}, such as " + examples)
 
 
@@ -61,7 +59,7 @@ def seconds_of(instants: pl.Expr) -> pl.Expr:
     return instants.dt.epoch("ms") // 1000
 
 
-def _by_format(texts: pl.Series, form: str) -> Floats:
+def by_format(texts: pl.Series, form: str) -> Floats:
     form = form.replace(".%f", "%.f")  # Python's way to write a fraction of a second, and the library's
     if re.fullmatch("(%[YymdHMS])+", form):  # a spreadsheet drops the zero of 01022021
         texts = texts.str.strip_suffix(".0").str.zfill(sum(_DIGITS_IN[code] for code in form[1::2]))
@@ -73,7 +71,7 @@ def _by_format(texts: pl.Series, form: str) -> Floats:
         instants = texts.str.to_datetime(form, strict=False, time_unit="ms")
     except pl.exceptions.PolarsError as error:
         raise NeedsOptionError(
-            f"the pattern {form!r} cannot be used: {str(error).splitlines()[0]}", _give_format("%d/%m/%Y")
+            f"the pattern {form!r} cannot be used: {str(error).splitlines()[0]}", give_format("%d/%m/%Y")
         ) from None
     if re.search("%[yD]", form):  # a two-digit year is never in the future
         century = (instants.dt.year() - datetime.now(UTC).year - 1) // 100 + 1
@@ -81,101 +79,10 @@ def _by_format(texts: pl.Series, form: str) -> Floats:
     return np.array((instants.dt.epoch("ms") // 1000).cast(pl.Float64).to_numpy())
 
 
-def _digits(form: str, width: int) -> Callable[[Floats], Floats]:
-    def read(numbers: Floats) -> Floats:
-        whole = pl.Series(np.where(numbers % 1 == 0, numbers, np.nan)).cast(pl.Int64, strict=False)
-        return _by_format(whole.cast(pl.String).str.zfill(width), form)
-
-    return read
-
-
-def _first_if_unknown(days: Floats) -> Floats:
-    """20210300 is some day in March, and 20210000 some day in the year."""
-    return np.select([days % 10_000 == 0, days % 100 == 0], [days + 101, days + 1], days)
-
-
-NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
-    "year": _digits("%Y", 4),
-    "yyyymm": _digits("%Y%m", 6),
-    "yymmdd": _digits("%y%m%d", 6),
-    "yyyymmdd": lambda days: _digits("%Y%m%d", 8)(_first_if_unknown(days)),
-    "yyyymmddhhmm": _digits("%Y%m%d%H%M", 12),
-    "yyyymmddhhmmss": _digits("%Y%m%d%H%M%S", 14),
-    "yyyymmddhh": lambda hours: _digits("%Y%m%d%H%M", 12)(100 * hours),
-    "unix-days": lambda days: np.round(days * DAY),
-    "excel": lambda days: np.round((days - 25_569) * DAY),
-    # A time stamp of 0 stands for "unknown".
-    **{
-        name: lambda ticks, per_second=per_second: np.where(ticks == 0, np.nan, ticks // per_second)
-        for name, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9))
-    },
-}
-
-
-def from_numbers(
-    numbers: Floats, form: str | None, column: str, usual: str | None, telling: Bools | None = None
-) -> Times:
-    """`usual` is the layout's format, and `column` the name of the column.
-
-    If some numbers are marked as `telling`, the format is found from those alone.
-    """
-    if form not in ("number", *NUMBER_FORMATS):
-        voters = numbers[telling] if telling is not None and telling.any() else numbers
-        form = _number_format(voters, column, usual if usual in NUMBER_FORMATS else None)
-    if form == "number":
-        return Times(numbers, "plain numbers", is_calendar=False)
-    vague = numbers % 100 == 0 if form == "yyyymmdd" else None
-    return Times(plausible(NUMBER_FORMATS[str(form)](numbers)), str(form), vague=vague)
-
-
-def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
-    low, middle, high = np.quantile(
-        numbers[numbers != 0] if numbers.any() else numbers, [0.01, 0.5, 0.99], method="nearest"
-    )
-    sample = np.unique(numbers[:: len(numbers) // 5000 + 1]) if len(numbers) > 50_000 else numbers
-    is_dated = bool(re.search("date|datum|fecha", column, re.IGNORECASE))
-
-    def fits(form: str) -> bool:
-        return bool(np.isfinite(plausible(NUMBER_FORMATS[form](sample))).mean() > 0.9)
-
-    if usual and middle < 1e6:
-        return usual
-    by_width = {4: "year", 6: "yyyymm", 8: "yyyymmdd", 12: "yyyymmddhhmm", 14: "yyyymmddhhmmss"}
-    digits = str(int(abs(middle)))
-    if column.lower() in ("step", "t", "wave", "week", "day"):  # these count, whatever the numbers look like
-        del by_width[4], by_width[6]
-    form = by_width.get(len(digits))
-    possible = [form] if form and "15" <= digits[:2] <= "21" and low >= middle / 2 and fits(form) else []
-    if is_dated and middle < 1e6 and high > 10_000:
-        possible += ["yymmdd"] if fits("yymmdd") else []
-        if 10_000 < middle < 80_000:
-            possible.append("excel")
-        if 10_000 < middle < 25_569:  # as R counts, or Excel before 1970
-            possible.append("unix-days")
-    if len(digits) == 10 and middle > datetime.now(UTC).timestamp() and fits("yyyymmddhh"):
-        possible.append("yyyymmddhh")
-    if len(possible) > 1:
-        raise NeedsOptionError(
-            f"the date {middle:.0f} can be read two ways",
-            Remedy(("date_format",), "set {} to " + " or ".join(possible)),
-        )
-    if possible:
-        return possible[0]
-    for form, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9)):
-        # Time counted from the start of a study has values near 0, or would end far in the future.
-        if (low >= 1e8 * per_second or low < -1e7 * per_second) and max(middle, -low) < 4e9 * per_second:
-            return form
-    if is_dated and middle >= 1e6:
-        raise NeedsOptionError(
-            f"{middle:.0f} is not a date that could be recognised", _give_format("%d%m%Y or number")
-        )
-    return "number"
-
-
 def from_texts(texts: pl.Series, form: str | None, usual: str | None) -> Times:
     """Days and times of day are parsed apart, as each repeats far more than the two together."""
     if form and "%" in form:
-        return Times(plausible(_by_format(texts, form)), form)
+        return Times(plausible(by_format(texts, form)), form)
     clocks = (
         texts.str.extract(f"({_CLOCK})")
         .str.strip_chars_start(" T,")
@@ -219,7 +126,7 @@ def _order(spellings: list[str], usual: str | None) -> str | None:
     ]
     if not found:
         return None
-    remedy = _give_format("%d/%m/%Y or %m/%d/%Y")
+    remedy = give_format("%d/%m/%Y or %m/%d/%Y")
     if all(not re.search(r"\d{4}", text) for text, *_ in found):
         firsts, lasts = ({entry[at] for entry in found} for at in (1, 3))
         # With dashes the year often does come first; otherwise, only if that makes a far likelier span.
@@ -228,7 +135,7 @@ def _order(spellings: list[str], usual: str | None) -> str | None:
         )
         if max(firsts) > 31 or (is_likely and max(lasts) <= 31 and max(entry[2] for entry in found) <= 12):
             raise NeedsOptionError(
-                f"in dates such as {found[0][0]!r} the year may come first", _give_format("%y-%m-%d")
+                f"in dates such as {found[0][0]!r} the year may come first", give_format("%y-%m-%d")
             )
     day_first = [text for text, first, second, _ in found if 12 < first <= 31 and second <= 12]
     month_first = [text for text, first, second, _ in found if 12 < second <= 31 and first <= 12]
@@ -296,25 +203,3 @@ def _clock(text: str) -> float:
     # The parser reads GMT+1 the POSIX way, as an hour behind.
     time = _parse(re.sub(r"(?i)(UTC|GMT)(?=[+-])", "", text), datetime(1970, 1, 1))
     return np.nan if time is None else time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-
-
-def strays(time: Array) -> Bools | None:
-    """A few dates that lie far from all the rest, across a long emptiness."""
-    seconds = time.view(np.int64)
-    sample = np.append(seconds[:: len(time) // 5000 + 1], [seconds.min(), seconds.max()])
-    if np.diff(np.sort(sample)).max() < (_SHORTEST_GAP - 1) * DAY:  # all the dates have no wider gap
-        return None
-    days = seconds // DAY
-    first = int(days.min())
-    days -= first
-    counts = np.bincount(days)
-    lower, upper = np.searchsorted(counts.cumsum(), [0.25 * len(days), 0.75 * len(days)])
-    # Among a handful of events, a gap of months is nothing strange.
-    reach, used = (
-        max(5 * (upper - lower), _SHORTEST_GAP if len(days) >= 100 else 1000),
-        np.flatnonzero(counts),
-    )
-    gaps = np.flatnonzero(np.diff(used) > reach)
-    start = max((used[gap + 1] for gap in gaps if used[gap + 1] <= lower), default=0)
-    end = min((used[gap] for gap in gaps if used[gap] >= upper), default=used[-1])
-    return None if (start, end) == (0, used[-1]) else (days < start) | (days > end)
