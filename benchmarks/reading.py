@@ -35,7 +35,10 @@ def write_events(path, events, stamps):
 
 def compare(path, events, stamps=False):
     write_events(path, events, stamps)
-    runs = [[in_a_process(*script, PATH=str(path)) for script in (WITH_DGM, WITH_PANDAS)] for _ in range(3)]
+    rounds = 9 if events < 1_000_000 else 3  # short runs are the more easily disturbed
+    runs = [
+        [in_a_process(*script, PATH=str(path)) for script in (WITH_DGM, WITH_PANDAS)] for _ in range(rounds)
+    ]
     ours, theirs = (min(side) for side in zip(*runs, strict=True))
     assert ours.result == theirs.result
     memory = (f"{run.megabytes:,.0f} MB" for run in (ours, theirs))

@@ -10,7 +10,7 @@ from dgm.models.tracker import Pace
 from dgm.parameters import subtitles
 from dgm.phrasing import listed
 from dgm.settings import Settings
-from dgm.timeline import Calendar, Timeline
+from dgm.timeline import Timeline
 
 
 class Described(Protocol):
@@ -58,7 +58,7 @@ def markers_key(estimates: Estimates, window: slice) -> str:
 
 
 def pace_in_words(pace: Pace, timeline: Timeline) -> str:
-    unit = timeline.unit if isinstance(timeline, Calendar) else "period"
+    unit = timeline.unit if timeline.unit.isalpha() else "period"
     drift, between_shifts = math.expm1(pace.drift), float(f"{1 / pace.shifts:.1g}")
     return (
         f"Learnt pace: actors drift {drift:.0%} each {unit}, and leap once in {between_shifts:,.0f} {unit}s."
