@@ -189,10 +189,11 @@ def test_a_pair_by_class(casia, run):
     assert set(changes.actor_name) | set(changes.partner_name) == {"Taliban", "Afghanistan"}
 
 
-def test_a_renaming_is_told(keds, run):
+def test_a_renaming_or_a_change_in_coverage_is_told(keds, run):
     told = "Yugoslavia (YUG) may only have been renamed"
     assert told in run("explain", "balkans", "--until", "1994", "--at", "1992-05")
     assert "renamed" not in run("explain", "balkans", "--until", "1994", "--at", "1993-01")
+    assert "turned at once" in run("explain", "balkans", "--at", "1996-06")
     run("changes", "balkans", "--until", "1994", "--actor", "YUG")
     assert told in run.errors
 

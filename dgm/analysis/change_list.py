@@ -157,6 +157,19 @@ def crowd_in_words(changes: Changes, period: int) -> str:
     )
 
 
+def renamings_near(changes: Changes, period: int) -> list[Renaming]:
+    """Those of `changes` that may show in `period`: an old name can fall a period apart from the new one."""
+    return [one for one in changes.renamings if abs(one.period - period) <= 1]
+
+
+def cautions_in_words(changes: Changes, actors: Actors, period: int) -> list[str]:
+    """Sentences on why `period` may be less than it seems, from the `changes` of these `actors`."""
+    cautions = [renaming_in_words(changes, actors, one) for one in renamings_near(changes, period)]
+    if changes.many_at_once[period]:
+        cautions.append(crowd_in_words(changes, period))
+    return [f"{caution}." for caution in cautions]
+
+
 def in_renaming(changes: Changes, rows: Array) -> Bools:
     """Which of `rows` may be no more than one of the renamings: the old name's falls, the new one's rises."""
     found = np.zeros(len(rows), dtype=bool)

@@ -57,34 +57,6 @@ def find_renamings(history: History, changes: Array) -> tuple[Renaming, ...]:
     return tuple(sorted(by_new.values()))
 
 
-def may_have_renaming(history: History, period: int) -> bool:
-    """Whether a name may have risen in `period` in place of another. It needs no tracker, so it is quick.
-
-    It asks what would be found if every actor that is far busier on one side had turned there.
-    """
-    everyone = [role.by_period for role in history.roles]
-    turns = []
-    for kind, apart in [(Kind.RISE, 0), *((Kind.FALL, apart) for apart in range(-_APART, _APART + 1))]:
-        if 0 < (at := period + apart) < history.timeline.count:
-            stretch, _, absence = _around(at, kind)
-            busy, left = (sum(role[:, part].sum(axis=1) for role in everyone) for part in (stretch, absence))
-            seen, unseen = (history.exposure[part].sum() for part in (stretch, absence))
-            actors = np.flatnonzero((busy >= _FEWEST_EVENTS) & (left * seen <= busy * unseen / 2))
-            turns += [(actor, at, kind, 0, 1) for actor in actors.tolist()]
-    columns = [(name, np.int64) for name in ("actor", "period", "kind", "before", "after")]
-    return bool(find_renamings(history, np.array(turns, dtype=columns)))
-
-
-def _around(period: int, kind: Kind) -> tuple[slice, slice, slice]:
-    """The stretch beside the turn in which the actor is there, all of its life, and its absence.
-
-    The period of the turn may have both names, so the absence begins one further.
-    """
-    if kind == Kind.FALL:
-        return slice(max(period - _STRETCH, 0), period), slice(period), slice(period + 1, None)
-    return slice(period, period + _STRETCH), slice(period, None), slice(period - 1)
-
-
 def _lives(history: History, changes: Array, kind: Kind) -> _Lives:
     turns = changes[changes["kind"] == kind]
     low, high = np.sort([turns["before"], turns["after"]], axis=0)
@@ -92,7 +64,15 @@ def _lives(history: History, changes: Array, kind: Kind) -> _Lives:
     lives, shares = [], [sparse.csr_array((0, history.actors))]
     for actor, period in zip(turns["actor"].tolist(), turns["period"].tolist(), strict=True):
         counts = history.actor_counts(np.array([actor])).sum(axis=(1, 2))
-        stretch, life, absence = _around(period, kind)
+        # The period of the turn may have both names, so the absence begins one further.
+        if kind == Kind.FALL:
+            stretch, life, absence = (
+                slice(max(period - _STRETCH, 0), period),
+                slice(period),
+                slice(period + 1, None),
+            )
+        else:
+            stretch, life, absence = slice(period, period + _STRETCH), slice(period, None), slice(period - 1)
         if counts[stretch].sum() < _FEWEST_EVENTS or not history.exposure[absence].any():
             continue
         if 2 * np.count_nonzero(counts[stretch]) <= np.count_nonzero(history.exposure[stretch]):

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from dgm import phrasing
 from dgm.analysis import narration
-from dgm.analysis.change_list import renaming_in_words
+from dgm.analysis.change_list import cautions_in_words
 from dgm.analysis.changes import find_changes
 from dgm.analysis.estimates import Estimates, Progress, estimate, no_progress
 from dgm.analysis.explanation import Explanation, explain, explaining_method
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.paces import Family, learn_paces
 from dgm.analysis.recency import period_at
-from dgm.analysis.renamings import may_have_renaming
 from dgm.events.table import Events
 from dgm.figures import titles
 from dgm.outputs.provenance import VERSION, arguments_of
@@ -47,7 +46,8 @@ def explanation(events: Events, settings: Settings, at: str, progress: Progress 
         for phrase in narration.summary(estimates, found)
     )
     blocks = [f"# What happened {estimates.timeline.during(period)}", lead]
-    blocks += _renamings(events, history, period)
+    changes = find_changes(history, learn_paces(history, families=[Family.ACTOR]))
+    blocks += map(as_text, cautions_in_words(changes, events.actors, period))
     if found.movers:
         blocks += _lists(estimates, found)
     used = ", ".join(
@@ -56,17 +56,6 @@ def explanation(events: Events, settings: Settings, at: str, progress: Progress 
     )
     footer = f"{titles.setting(estimates, None)} {titles.credit(estimates)} Made by dgm {VERSION}: {used}."
     return "\n\n".join([*blocks, "---", as_text(footer)]) + "\n"
-
-
-def _renamings(events: Events, history: History, period: int) -> list[str]:
-    if not may_have_renaming(history, period):
-        return []
-    changes = find_changes(history, learn_paces(history, families=[Family.ACTOR]))
-    return [
-        as_text(f"{renaming_in_words(changes, events.actors, renaming)}.")
-        for renaming in changes.renamings
-        if renaming.period == period
-    ]
 
 
 def _lists(estimates: Estimates, found: Explanation) -> list[str]:

@@ -67,16 +67,17 @@ def _movers(estimates: Estimates, found: Explanation) -> Component:
     rows = [
         [
             controls.show_actor(estimates.actors, actor),
-            *(
-                [f"{cell['seen'][role]:,}", html.Small(f" vs {phrasing.number(cell['predicted'][role])}")]
-                for role in range(len(roles))
-            ),
+            *(_with_aside(*narration.seen_and_expected(cell, role)) for role in range(len(roles))),
             phrasing.number(cell["surprise"]),
         ]
         for actor, cell in found.movers
     ]
-    heading = html.H3(["Most surprising actors", html.Small("partners seen vs expected")])
+    heading = html.H3(_with_aside(*narration.MOVERS))
     return html.Div([heading, lists.table(["Actor", *roles, "Surprise"], rows, "numbers")])
+
+
+def _with_aside(text: str, aside: str) -> list[Any]:
+    return [text, html.Small(aside)]
 
 
 def _ties(scene: Scene, found: Explanation) -> Component:
@@ -90,4 +91,4 @@ def _ties(scene: Scene, found: Explanation) -> Component:
     ]
     if not rows:
         return html.P("There were no ties.", className="hint")
-    return html.Div([html.H3("Least expected ties"), lists.table(["Tie", "Chance given"], rows, "numbers")])
+    return html.Div([html.H3(narration.TIES), lists.table(narration.TIE_COLUMNS, rows, "numbers")])
