@@ -12,11 +12,9 @@ from scipy import sparse
 from scipy.special import expit, xlogy
 
 import dgm
-from dgm.analysis.estimates import estimate
 from dgm.models import DGLM, Binomial
 from dgm.network import filter as graph_filter
 from dgm.network.design import design, prior_precision, response
-from dgm.settings import Settings
 from tests.obvious import as_reported, obvious_filter, reported
 from tests.support import SHARED, events_of, random_graphs, require
 
@@ -56,7 +54,7 @@ def test_hindsight_is_the_obvious_smoother(seed, actors, periods, density):
 )
 def test_hindsight_agrees_with_the_reference(casia, monkeypatch, restart, folder, dense_up_to):
     monkeypatch.setattr(graph_filter, "DENSE_UP_TO", dense_up_to)
-    fit = dgm.Fit(estimate(casia, Settings(period="month", method="filter", restart=restart, smooth=True)))
+    fit = dgm.fit(casia, restart=restart, smooth=True)
     reference = pd.read_csv(require(SHARED / folder / "casia_paths.csv"), parse_dates=["period"])
     both = reference.filter(regex="period|actor|smoothed").merge(fit.paths)
     assert len(both) == len(reference)
@@ -100,7 +98,7 @@ def test_static_fit_counts_undirected_events_both_ways():
 
 def test_partners_and_surprise():
     graphs = random_graphs(6, 7, 4, density=-1)
-    last, table = obvious_filter(graphs)[-1], dgm.fit(events_of(graphs)).partners.tail(7)
+    last, table = obvious_filter(graphs)[-1], dgm.fit(events_of(graphs), method="filter").partners.tail(7)
 
     def partners(state):
         p = expit(state[:7, None] + state[7:14] + state[14]) * (1 - np.eye(7))

@@ -23,7 +23,7 @@ def filter_settings(**settings):
 
 
 def check(graphs, uncovered=(), **settings):
-    fit = dgm.Fit(estimate(events_of(graphs, uncovered), filter_settings(**settings)))
+    fit = dgm.fit(events_of(graphs, uncovered), method="filter", **settings)
     steps = obvious_filter(graphs, uncovered, **settings)
     expected = np.array([reported(step["m"], step["C"]) for step in steps]).swapaxes(0, 1)
     assert_allclose(as_reported(fit), expected, atol=1e-5, rtol=0)
@@ -128,7 +128,7 @@ def test_failure_to_converge_is_an_error(monkeypatch):
 def test_the_benchmarks_textbook_filter_computes_the_same():
     events = simulate(20, 12, breaks=[6], spread=2).rows.to_events()
     misfits = [misfit for *_, misfit in textbook_filter(to_graphs(events, "month"))]
-    assert_allclose(dgm.fit(events).periods["misfit"], misfits, atol=1e-5)
+    assert_allclose(dgm.fit(events, method="filter").periods["misfit"], misfits, atol=1e-5)
 
 
 @pytest.mark.parametrize("dense_up_to", [np.inf, 0], ids=["dense", "low rank"])
@@ -137,7 +137,7 @@ def test_the_benchmarks_textbook_filter_computes_the_same():
 )
 def test_casia_agrees_with_the_reference(casia, monkeypatch, restart, folder, dense_up_to):
     monkeypatch.setattr(graph_filter, "DENSE_UP_TO", dense_up_to)
-    fit = dgm.Fit(estimate(casia, filter_settings(restart=restart)))
+    fit = dgm.fit(casia, restart=restart)
     for name, table, keys in (
         ("periods", fit.periods, ["period"]),
         ("paths", fit.paths, ["period", "actor"]),
