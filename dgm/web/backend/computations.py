@@ -53,7 +53,9 @@ def _seconds_to_scan(size: Size, settings: Settings) -> float:
 def _seconds_to_filter(size: Size, settings: Settings) -> float:
     dense, low_rank = size.actors**2 * 6e-8, 5e-3 + size.actors * 3e-6
     per_period = 5e-4 + min(dense, low_rank)
-    if settings.smooth:
+    if settings.method == "adaptive":
+        per_period = 2.5e-3 + size.actors * 6e-6
+    elif settings.smooth:
         per_period += size.actors**3 * 2e-9
     return _seconds_to_scan(size, settings) + size.periods * per_period
 
