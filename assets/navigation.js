@@ -84,14 +84,7 @@ export async function ask(isPoll = false) {
   size = measure();
   document.body.classList.add("busy");
   fading ||= setTimeout(() => document.body.classList.add("stale"), STALE_MS);
-  const json = {
-    ...size,
-    query: queue.length ? currentLink() : location.search, // only an edit leaves a link's mistakes behind
-    edits: queue.map(({ change }) => change),
-    drawn: page.drawn,
-    prefersDark: darkDevice.matches,
-    polling: isPoll,
-  };
+  const json = question(isPoll);
   /** @type {Answer} */
   let answer;
   try {
@@ -106,11 +99,50 @@ export async function ask(isPoll = false) {
 }
 
 /**
+ * Draws the same link again, as its data have changed. Nothing fades, and whatever the user does comes first.
+ * @param {() => boolean} isInUse
+ */
+export async function refresh(isInUse) {
+  if (isInUse()) return;
+  stopAsking();
+  const own = new AbortController();
+  inHand = own;
+  /** @type {Answer} */
+  const answer = await (
+    await request("view", { json: question(true), signal: own.signal, once: true })
+  ).json();
+  if (own !== inHand || isInUse()) return;
+  if ("pending" in answer) {
+    // The server no longer has the view from before, but this page does.
+    if (page.following) page.following.news = `${answer.pending.activity}; this is the earlier view`;
+    return;
+  }
+  const isSame = Object.entries(answer.texts).every(([id, text]) => byId(id).textContent === text);
+  if (isSame && !Object.keys(answer.parts).length && answer.following?.news)
+    page.following = answer.following;
+  else await receive(answer, own, true);
+}
+
+/** @param {boolean} polling */
+function question(polling) {
+  return {
+    ...size,
+    query: queue.length ? currentLink() : location.search, // only an edit leaves a link's mistakes behind
+    edits: queue.map(({ change }) => change),
+    drawn: page.drawn,
+    prefersDark: darkDevice.matches,
+    polling,
+  };
+}
+
+/**
  * @param {Answer} answer
  * @param {AbortController} own
+ * @param {boolean} [isUnasked] then nothing counts as newly chosen, and so nothing is scrolled to
  */
-async function receive(answer, own) {
+async function receive(answer, own, isUnasked = false) {
   page.state = answer.state;
+  page.following = answer.following;
   const tidy = "shown" in answer && answer.shown.exact ? answer.shown.query : null;
   answer.outcomes.forEach((outcome, at) => {
     conclude(outcome, at === answer.outcomes.length - 1 ? (tidy ?? outcome.link) : outcome.link);
@@ -130,7 +162,7 @@ async function receive(answer, own) {
   // A link with a mistake stays as it came, so that reloading shows the same notice.
   if (tidy !== null && tidy !== location.search) history.replaceState(null, "", tidy);
   shownAddress = location.search;
-  const before = page.shown;
+  const before = isUnasked ? answer.shown : page.shown;
   await showPage(answer);
   for (const listener of listeners.state) listener();
   for (const listener of listeners.shown) listener(before);

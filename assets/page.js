@@ -4,8 +4,8 @@ import { afterPaint, byId, setProgress, setProps, write } from "./dom.js";
 export const darkDevice = matchMedia("(prefers-color-scheme: dark)");
 const touchScreen = matchMedia("(pointer: coarse)");
 
-/** @type {{ state: State | null, shown: Shown | null, drawn: Record<string, string> }} */
-export const page = { state: null, shown: null, drawn: {} };
+/** @type {{ state: State | null, shown: Shown | null, drawn: Record<string, string>, following: Following | null }} */
+export const page = { state: null, shown: null, drawn: {}, following: null };
 
 /** @type {{ state: (() => void)[], shown: ((before: Shown | null) => void)[] }} */
 export const listeners = { state: [], shown: [] };

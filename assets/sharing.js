@@ -62,6 +62,10 @@ async function save(file) {
 
 export function startSharing() {
   actions.copyLink = () => copy(linkOf("share"), "Link copied");
+  actions.copyKindOfLink = ({ kind }) =>
+    kind === "pinned"
+      ? copy(linkOf("pinned"), "Pinned link copied")
+      : copy(linkOf("current"), "Link copied; it stays current");
   actions.copyDeckLink = () => copy(linkOf("deck"), "The deck’s link is copied");
   actions.copyEmbed = copyEmbed;
   actions.download = ({ file = "" }) =>

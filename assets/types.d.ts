@@ -17,7 +17,7 @@ interface State {
   values: Record<string, string[]>;
   placeholders: Record<string, string>;
   disabled: Record<string, string>;
-  links: Record<"share" | "full" | "embed" | "deck", string>;
+  links: Record<"share" | "full" | "embed" | "deck", string> & { pinned?: string; current?: string };
   deck: {
     text: string | null;
     slide: number | null;
@@ -37,6 +37,16 @@ interface Shown {
   period: { index: number; words: string } | null;
 }
 
+/** Where the data can grow. */
+interface Following {
+  data: string;
+  /** What the address `pulse` answers for as long as they stay as they are. */
+  pulse: string;
+  /** Says that an older view is shown while the new one is made. */
+  news: string;
+  retry: boolean;
+}
+
 interface Progress {
   activity: string;
   share?: number;
@@ -50,7 +60,10 @@ interface Parts {
 }
 
 type Page = Parts & { texts: Record<string, string>; shown: Shown };
-type Answer = { outcomes: Outcome[]; state: State } & (Page | { pending: Progress });
+type Answer = { outcomes: Outcome[]; state: State; following: Following | null } & (
+  | Page
+  | { pending: Progress }
+);
 
 type Coordinate = number | string;
 

@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("filter", "reading", "page", "waits", "many_users", "evidence", "changes")
+NAMES = ("filter", "reading", "page", "waits", "many_users", "evidence", "changes", "growing")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

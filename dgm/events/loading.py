@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
@@ -24,6 +24,7 @@ from dgm.settings import Selection
 _ENDINGS = (
     r"(?i)(\.(csv|tsv|tab|txt|xlsx?|parquet|jsonl?|dta|rds|rdata|gexf|graphml|zip|tar|tgz|gz|bz2|xz))+$"
 )
+Opener = Callable[[Sequence[File], Options], Generator[Opened, None, None]]
 
 
 def load(source: Any, options: Options) -> Events:
@@ -48,30 +49,31 @@ def built_in(sources: Sequence[Any]) -> str | None:
     return name if name in BUILT_IN else None
 
 
-def load_files(files: Sequence[File], options: Options) -> Events:
+def load_files(files: Sequence[File], options: Options, opener: Opener = open_files) -> Events:
+    """`opener` may give what was kept of the files, in place of opening them."""
     try:
-        return _read_files(files, options)
+        return _read_files(files, options, opener)
     except InputError as error:
         is_about_actors = error.remedy and {"merge", "drop", "busiest"}.intersection(error.remedy.options)
         if (
             isinstance(options, StoredOptions)
             and not is_about_actors
-            and (events := _as_when_stored(files, options))
+            and (events := _as_when_stored(files, options, opener))
         ):
             return events
         raise
 
 
-def _read_files(files: Sequence[File], options: Options) -> Events:
-    with closing(open_files(files, options)) as opened:
+def _read_files(files: Sequence[File], options: Options, opener: Opener) -> Events:
+    with closing(opener(files, options)) as opened:
         return _finish(read(opened, options, title_of(files)), options)
 
 
-def _as_when_stored(files: Sequence[File], options: StoredOptions) -> Events | None:
+def _as_when_stored(files: Sequence[File], options: StoredOptions, opener: Opener) -> Events | None:
     """A stored upload opened once, so it is read without the newer rule that now stops it, or without any."""
     for waived in [*((rule,) for rule in Rule), tuple(Rule)]:
         with suppress(InputError):
-            events = _read_files(files, replace(options, waived=waived))
+            events = _read_files(files, replace(options, waived=waived), opener)
             how = f": {waived[0].value}" if len(waived) == 1 else ""
             note = Note(
                 f"This upload is read as it was when it was stored{how}. Upload it again to check that"

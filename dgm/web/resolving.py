@@ -7,6 +7,7 @@ from typing import Any
 
 from dgm.analysis.history import EventLog
 from dgm.analysis.limits import check_settings
+from dgm.analysis.recency import last_complete_period
 from dgm.errors import InputError
 from dgm.events import kinds
 from dgm.events.actors import Actors
@@ -22,7 +23,7 @@ from dgm.web.backend.tasks import Source
 from dgm.web.page.tabs import FIRST_TAB, TABS
 from dgm.web.page.tabs.tab import Tab
 from dgm.web.scene import Scene
-from dgm.web.view import PARAMETERS, View, ignored_notice
+from dgm.web.view import LATEST, PARAMETERS, View, ignored_notice
 
 _FIRST_ACTORS = {"casia": "PAK"}
 
@@ -56,7 +57,10 @@ def resolve(query: str, backend: Backend) -> Scene:
     given = _usable_settings(view, events, usual, mistakes)
     settings = choose_settings(given, usual)
     timeline = Timeline.spanning(*events.span, settings.period)
-    tab, window, at = _tab(view, mistakes), _window(timeline, view, mistakes), _at(timeline, view, mistakes)
+    tab, window = _tab(view, mistakes), _window(timeline, view, mistakes)
+    at = _at(events, timeline, view, mistakes)
+    # The usual period follows the span, so a link to data that can grow always states its own.
+    stated = {"period": timeline.unit} if source.can_grow else {}
 
     actors = _chosen(events.actors, view.actors, _FIRST_ACTORS.get(source.name), notices)
     codes = [events.actors.codes[actor] for actor in actors]
@@ -69,11 +73,11 @@ def resolve(query: str, backend: Backend) -> Scene:
         colours=fewest_pins(colours),
         start=None if "from" in mistakes.ignored else view.start,
         end=None if "to" in mistakes.ignored else view.end,
-        at=None if at is None else view.at,
+        at=None if at is None and view.at != LATEST else view.at,
         tab=None if tab is FIRST_TAB else tab.name,
         compare=tuple(method for method in view.compare if method != settings.method),
         ties=tuple(which for which in view.ties if which != "all"),
-        given=selection | _shortest(given, usual, settings.method),
+        given=selection | _shortest(given, usual, settings.method) | stated,
     )
     link = replace(asked, slide=view.slide) if slide else view
     return Scene(
@@ -115,7 +119,8 @@ def of_slide(view: View, notices: list[str]) -> tuple[View, deck.Slide | None]:
 
 def _open_data(view: View, backend: Backend, mistakes: _Mistakes) -> tuple[Source, EventLog, dict[str, Any]]:
     """The source with the link's selection, its events, and as much of that selection as was used."""
-    source, selection = backend.catalogue.source(view.data, mistakes.notices), view.given_of(Selection)
+    source = backend.edition_of(backend.catalogue.source(view.data, mistakes.notices))
+    selection = view.given_of(Selection)
     if level := selection.pop("level", None):
         levels = backend.log(source).events.origin.levels
         with mistakes.ignoring("level", level):
@@ -171,13 +176,14 @@ def _tab(view: View, mistakes: _Mistakes) -> Tab:
     return TABS.get(view.tab or "", FIRST_TAB)
 
 
-def _at(timeline: Timeline, view: View, mistakes: _Mistakes) -> int | None:
+def _at(events: Events, timeline: Timeline, view: View, mistakes: _Mistakes) -> int | None:
     if view.at is not None:
         with mistakes.ignoring("at", view.at):
-            first, last = timeline.locate(view.at), timeline.locate(view.at, end=True)
-            if last >= 0 and first < timeline.count:
-                return max(first, 0)
-            raise InputError(_outside(timeline))
+            if view.at != LATEST:
+                return timeline.require(view.at)
+            if (latest := last_complete_period(events, timeline)) is None:
+                raise InputError("no period is complete yet")
+            return latest
     return None
 
 
@@ -186,18 +192,16 @@ def _window(timeline: Timeline, view: View, mistakes: _Mistakes) -> slice:
     with mistakes.ignoring("from", view.start):
         if view.start and (first := timeline.locate(view.start)) > 0:
             if first >= timeline.count:
-                raise InputError(_outside(timeline))
+                raise InputError(timeline.extent)
             start = first
     with mistakes.ignoring("to", view.end):
         if view.end and (last := timeline.locate(view.end, end=True)) < stop:
             if last < start:
-                raise InputError(_outside(timeline) if last < 0 else "it comes before the first period shown")
+                raise InputError(timeline.extent if last < 0 else "it comes before the first period shown")
             stop = last + 1
+    if view.last:
+        start = max(start, stop - view.last)
     return slice(start, stop)
-
-
-def _outside(timeline: Timeline) -> str:
-    return f"these data run from {timeline.briefly(0)} to {timeline.briefly(timeline.count - 1)}"
 
 
 def _partner(actors: Actors, view: View, mistakes: _Mistakes) -> str | None:

@@ -31,7 +31,9 @@ def open_on(app: Dash, settings: Mapping[str, Any]) -> None:
     selection = {name: getattr(catalogue.options, name) for name in names}
     catalogue.opening_query = View().changed({**settings, **selection}).query()
     if catalogue.serves_files:
-        for note in backend.wait_for(lambda: resolve("", backend)).events.worded_notes(as_flag):
+        # After a restart, what was there before is served while any new files are read.
+        scene = backend.wait_for(lambda: backend.meanwhile(lambda: resolve("", backend))).result
+        for note in (*scene.source.faults, *scene.events.worded_notes(as_flag)):
             print(f"dgm: {note}", file=sys.stderr)
 
 

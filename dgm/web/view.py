@@ -26,6 +26,7 @@ from dgm.web.deck import decode
 
 MAX_QUERY_LENGTH = 62_000  # two decks of the largest size, and a view
 MAX_FILTER_LENGTH = 200
+LATEST = "latest"
 _TRACKING = ("utm_", "fbclid", "gclid")  # added by mail and chat programs
 
 
@@ -41,6 +42,11 @@ def _read_deck(text: str) -> str:
     return text
 
 
+def _read_chosen_period(text: str) -> str:
+    return LATEST if text.lower() == LATEST else str(TIME.read(text))
+
+
+_CHOSEN_PERIOD = Syntax(f"{TIME.expects}, or {LATEST}", _read_chosen_period)
 _COLOUR = Syntax(f"an actor, a colon and one of {', '.join(COLOURS)}", _read_colour, ":".join)
 _FILTER = Syntax(read=lambda text: text[:MAX_FILTER_LENGTH])
 _DECK = Syntax(read=_read_deck)
@@ -61,7 +67,21 @@ class View:
         None, Parameter("The first period shown.", TIME, link_name="from", label="Show from")
     )
     end: str | None = declare(None, Parameter("The last period shown.", TIME, link_name="to", label="to"))
-    at: str | None = declare(None, Parameter("The chosen period.", TIME, outdates=_WITHIN_A_LIST))
+    last: int | None = declare(
+        None,
+        Parameter(
+            "Show only this many periods, up to the last.",
+            whole_number(1),
+            label="Or only the last",
+            hint="Periods; it moves on with the data",
+        ),
+    )
+    at: str | None = declare(
+        None,
+        Parameter(
+            "The chosen period; latest is the last complete one.", _CHOSEN_PERIOD, outdates=_WITHIN_A_LIST
+        ),
+    )
     tab: str | None = declare(
         None,
         Parameter(

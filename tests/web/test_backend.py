@@ -16,7 +16,7 @@ from dgm.events import keds as keds_module
 from dgm.settings import Settings
 from dgm.web import deck
 from dgm.web.app import create_app
-from dgm.web.backend import tasks
+from dgm.web.backend import shelf, tasks
 from dgm.web.backend.computations import Computation
 from dgm.web.resolving import resolve
 from tests.support import ROOT
@@ -156,8 +156,8 @@ sys.exit("pandas" in sys.modules)
 
 def test_no_file_is_parsed_in_the_servers_own_process(tmp_path, monkeypatch):
     monkeypatch.setenv("DGM_HOME", str(tmp_path))
-    for name in ("load_files", "preview"):
-        monkeypatch.setattr(tasks, name, None)  # here, and not in a helper
+    for module, name in ((shelf, "load_files"), (shelf, "PieceReader"), (tasks, "preview")):
+        monkeypatch.setattr(module, name, None)  # here, and not in a helper
     backend = create_app([str(ROOT / "tests/events/awkward/two_actors.csv")]).server.extensions["dgm"]
     source = backend.catalogue.source(None, [])
     assert backend.wait_for(lambda: backend.preview(source)).rows

@@ -123,7 +123,10 @@ def test_a_setting_of_the_filter_asks_for_it_and_the_link_says_so(new_backend, t
         ("&threshold=3&method=adaptive", "adaptive", "&method=adaptive&threshold=3"),
     ):
         scene = backend.wait_for(lambda: resolve(f"?actor=A{given}", backend))  # noqa: B023
-        assert (scene.settings.method, scene.link.partition("&actor=A")[2]) == (method, written)
+        assert (scene.settings.method, scene.link.partition("&actor=A")[2]) == (
+            method,
+            f"&period=month{written}",
+        )
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ BASE = "?data=casia&period=quarter&actor=AFGTAL&actor=PAK"
 SHAPING = {
     "from": "1996",
     "to": "1997",
+    "last": "8",
     "scale": "partners",
     "compare": "snapshots",
     "of": "AFGTAL",

@@ -94,14 +94,11 @@ class _Member(NamedTuple):
 
 
 class Unpacker:
-    """Unpacks into `folder`, under names of its own, and never more than the limit in all.
+    """Unpacks into `folder`, under names of its own, and never more than the limit in all."""
 
-    If `name_archives`, a member's name begins with that of its archive.
-    """
-
-    def __init__(self, folder: Path, *, name_archives: bool) -> None:
-        self._folder, self._left, self._files = folder, max_unpacked(), 0
-        self._name_archives = name_archives
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._left, self._files = folder, max_unpacked(), 0
+        self.name_archives = False  # whether a member's name begins with that of its archive
 
     def plain(self, file: File, depth: int = 0) -> Iterator[File]:
         try:
@@ -160,13 +157,13 @@ class Unpacker:
             raise InputError(f"{archive.name} holds no data files")
         for member in sorted(members, key=lambda member: _order(member.name)):
             name = "/".join(part for part in member.name.split("/") if part.strip("."))
-            if (self._name_archives or (archive.suffix == ".zip" and depth)) and name not in archive.name:
+            if (self.name_archives or (archive.suffix == ".zip" and depth)) and name not in archive.name:
                 name = f"{archive.name}/{name}"
             with opened(member.entry) as content:
                 yield from self._through_copy(name, content, depth)
 
     def _through_copy(self, name: str, content: IO[bytes], depth: int) -> Iterator[File]:
-        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as folder:
             with (path := Path(folder) / "content").open("wb") as copy:
                 while block := content.read(1024**2):
                     self._spend(len(block), name)

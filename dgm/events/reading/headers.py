@@ -1,5 +1,6 @@
 """Which row names the columns, and which known layout a sheet has."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -36,6 +37,14 @@ class Table:
         if self.header is None:
             return self.body[0].line
         return self.header.line + 1 + self.header.breaks
+
+    @property
+    def likely_rows(self) -> int:
+        return max(self.sheet.lines - self.first_line + 1, len(self.body))
+
+    @property
+    def cells_hash(self) -> str:
+        return hashlib.sha256(repr([row.cells for row in self.body]).encode()).hexdigest()
 
     def remarks_match(self, pattern: str) -> bool:
         return any(re.match(pattern, " ".join(row.cells), re.IGNORECASE) for row in self.sheet.comments)

@@ -1,5 +1,6 @@
 """The field's file layouts, declared. A column is a name, or a number from 1 where there is no header."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 # What R, pandas and databases write for a missing value.
@@ -27,6 +28,14 @@ class Layout:
     widths: tuple[int, ...] = ()
     patterns: tuple[tuple[int, str], ...] = ()
     comment_sign: str = ""  # with which its first lines must begin
+
+    def __reduce__(self) -> tuple[Callable[[int], "Layout"], tuple[int]]:
+        """Layouts are told apart by identity, which must outlast being stored."""
+        return _layout_at, ((PLAIN, *LAYOUTS).index(self),)
+
+
+def _layout_at(place: int) -> Layout:
+    return (PLAIN, *LAYOUTS)[place]
 
 
 _WHOLE = r"(\.0+)?"  # pandas adds it to every number in a column where one is missing

@@ -13,6 +13,7 @@ from dgm.events.reading.cells import DATE_LIKE, NUMBER, is_value, mostly
 from dgm.events.reading.columns import Columns, find_columns
 from dgm.events.reading.dated_names import differing_dates
 from dgm.events.reading.headers import Table, find_table
+from dgm.events.reading.kept import Kept
 from dgm.events.reading.layouts import PLAIN
 from dgm.events.reading.options import NeedsOptionError, NoTableError, Options, Rule, StoredOptions
 from dgm.events.reading.sheets import Sheet
@@ -46,6 +47,9 @@ class Part:
     rows: int | None = None  # of data; about that many, until they are read
     repeated: int = 0  # rows that a later part has too
     date: str | None = None  # that its name gives
+    faulty: int = 0  # rows without a date or an actor
+    copy_of: str | None = None
+    kept: Kept | None = None
 
     def pass_over(self, refusal: InputError) -> None:
         self.refusal = refusal
@@ -70,7 +74,8 @@ class Part:
 
     def listing(self) -> dict[str, Any]:
         facts = {"name": self.name, "rows": self.rows, "read": self.why is None, "why": self.why}
-        return facts | {"repeated_rows": self.repeated, "date": self.date}
+        counts = {"repeated_rows": self.repeated, "faulty_rows": self.faulty}
+        return facts | counts | {"date": self.date, "copy_of": self.copy_of}
 
 
 def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
@@ -86,7 +91,10 @@ def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
             own = {part.name, sheet.title if sheet else ""}
             chosen = (own | {file.name} if uses[name] == 1 else own).intersection(options.sheet)
             unmatched = {name: None for name in unmatched if name not in chosen}
-            if sheet and sheet.head:
+            if sheet and (kept := file.kept.get(sheet)):
+                part.kept, part.rows = kept, kept.likely_rows
+                part.table, part.columns = kept.table, kept.columns
+            elif sheet and sheet.head:
                 _find_columns(part, sheet, options)
             else:
                 part.pass_over(file.refusal or NoTableError(f"{part.name} is empty"))
@@ -105,7 +113,7 @@ def examine(files: Iterable[Opened], options: Options) -> Iterator[list[Part]]:
 
 def _find_columns(part: Part, sheet: Sheet, options: Options) -> None:
     part.table = find_table(sheet, options)
-    part.rows = max(sheet.lines - part.table.first_line + 1, len(part.table.body))
+    part.rows = part.table.likely_rows
     try:
         part.columns = find_columns(part.table, options)
     except InputError as refusal:
@@ -153,18 +161,22 @@ def settle(parts: list[Part]) -> list[Part]:
 
 
 def _proof_of_dates(part: Part) -> str:
-    """A column that was chosen by its position exists in a list of places, or in a README, too."""
     assert part.table and part.columns
-    if part.columns.date.form == "name":
+    return part.kept.proof_of_dates if part.kept else proof_of_dates(part.table, part.columns)
+
+
+def proof_of_dates(table: Table, columns: Columns) -> str:
+    """A column that was chosen by its position exists in a list of places, or in a README, too."""
+    if columns.date.form == "name":
         return "name"
-    column = part.columns.date.positions[0]
-    values = [value for value in part.table.values(column) if is_value(value) or re.search(r"\d{4}", value)]
-    if any(not NUMBER.fullmatch(value) for value in values) and len(values) > len(part.table.body) / 2:
+    column = columns.date.positions[0]
+    values = [value for value in table.values(column) if is_value(value) or re.search(r"\d{4}", value)]
+    if any(not NUMBER.fullmatch(value) for value in values) and len(values) > len(table.body) / 2:
         return "dates"
-    is_named = any(part.table.key(column) in tier for tier in names.DATES) or part.table.layout is not PLAIN
-    if is_named or (any(len(value) >= 4 for value in values) and len(values) > len(part.table.body) / 2):
+    is_named = any(table.key(column) in tier for tier in names.DATES) or table.layout is not PLAIN
+    if is_named or (any(len(value) >= 4 for value in values) and len(values) > len(table.body) / 2):
         return "numbers"
-    return "counts" if len(values) > len(part.table.body) / 2 else "nothing"
+    return "counts" if len(values) > len(table.body) / 2 else "nothing"
 
 
 def likeliest(parts: list[Part]) -> Part:

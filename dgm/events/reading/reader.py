@@ -37,7 +37,7 @@ DATE_FORMATS = (*times.ORDERS, "number", *NUMBER_FORMATS)
 
 def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
     _check(options)
-    collector = Collector(dates_as_text="%" in (options.date_format or ""))
+    collector = Collector(options)
     every_part = _collect(files, options, collector)
     parts = _of_one_series(every_part)
     table, columns = _first(parts)
@@ -56,6 +56,8 @@ def read(files: Iterable[Opened], options: Options, title: str) -> Rows:
     account.skip("no date", rows.form == date_cells.NOTHING)
     account.skip(UNREADABLE, np.isnan(when.values))
     members = _actors(rows, collector, account, table, options)
+    for part in parts:
+        part.faulty = (part.rows or 0) - part.repeated - int(np.count_nonzero(keep[part.span]))
     weighing = _weights(rows, account, parts, options)
     account.require_events(title, collector.dates.spellings.texts()[1:2].to_list())
 
@@ -121,7 +123,9 @@ def _collect(files: Iterable[Opened], options: Options, collector: Collector) ->
         if (unclear := in_question(own)) and unclear.refusal:
             raise unclear.refusal
         for part in own:
-            if part.why is None and part.table and part.columns:
+            if part.why is None and part.kept:
+                part.span = collector.add_numbered(part.kept.rows, part.name)
+            elif part.why is None and part.table and part.columns:
                 with reading(part.name):
                     part.span = collector.add(part.table, part.columns)
         parts += own

@@ -1,11 +1,11 @@
 """Events that several files hold. They count once."""
 
-import hashlib
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_128
 
 from dgm.arrays import Bools, Floats, Ints
 from dgm.errors import Note
@@ -26,16 +26,17 @@ def pass_over_copies(
     originals: dict[tuple[bytes, str], Part] = {}
     for part in parts:
         assert part.span and part.table
-        digest = hashlib.sha256()
+        digest, own = xxh3_128(), keep[part.span]
+        kept = slice(None) if own.all() else own  # a slice copies nothing
         for column in (time, rows.source, rows.target, rows.kind, rows.weight, rows.event_id):
             if column is not None:
-                digest.update(column[part.span][keep[part.span]].tobytes())
-        cells = hashlib.sha256(repr([row.cells for row in part.table.body]).encode()).hexdigest()
+                digest.update(column[part.span][kept].data)
+        cells = (part.kept or part.table).cells_hash
         stem = PurePosixPath(part.name.partition(", sheet ")[0]).stem + part.name.partition(", sheet ")[2]
         marks = [(digest.digest(), cells), (digest.digest(), stem)]
         original = next((originals[mark] for mark in marks if mark in originals), None)
         if original and part.name not in named and keep[part.span].any():
-            part.why = f"it repeats {original.name}, and counts once"
+            part.why, part.copy_of = f"it repeats {original.name}, and counts once", original.name
             keep[part.span] = False
         else:
             originals |= dict.fromkeys(marks, part)

@@ -9,9 +9,10 @@ import polars as pl
 
 from dgm.arrays import Array
 from dgm.events.reading.columns import Columns
-from dgm.events.reading.date_cells import NUMBER, DateCells, Texts, one_time_a_row
+from dgm.events.reading.date_cells import NUMBER, TEXT, DateCells, Texts, one_time_a_row
 from dgm.events.reading.headers import Table
 from dgm.events.reading.layouts import MISSING_WORDS
+from dgm.events.reading.options import Options
 from dgm.events.reading.sheets import batches, check_rows
 from dgm.events.reading.text import comment_pattern
 from dgm.events.reading.vocabulary import Vocabulary
@@ -34,6 +35,15 @@ class RowArrays(NamedTuple):
     event_id: Array | None  # a hash; 0 for none
 
 
+class NumberedRows(NamedTuple):
+    """The rows of one sheet, with the texts that their numbers stand for."""
+
+    arrays: RowArrays
+    actors: pl.Series
+    kinds: pl.Series
+    dates: pl.Series
+
+
 _TYPES = {
     "line": np.uint32,
     "time": np.float64,
@@ -48,7 +58,8 @@ _TYPES = {
 
 
 class Collector:
-    def __init__(self, *, dates_as_text: bool) -> None:
+    def __init__(self, options: Options) -> None:
+        dates_as_text = "%" in (options.date_format or "")
         self.actors, self.kinds, self.dates = Vocabulary(), Vocabulary(), DateCells(as_text=dates_as_text)
         self._pieces: dict[str, list[tuple[int, Array]]] = defaultdict(list)  # each with its first row
         self.rows = 0
@@ -65,6 +76,30 @@ class Collector:
                     start += len(chunk)
             self.rows += len(batch)
         return slice(first, self.rows)
+
+    def add_numbered(self, rows: NumberedRows, name: str) -> slice:
+        """Like `add`, for rows that another collector has read."""
+        first, own = self.rows, rows.arrays
+        if own.line is None:  # there are none
+            return slice(first, first)
+        check_rows(first + len(own.line), name)
+        actors = self.actors.numbers_of(rows.actors)
+        arrays = own._asdict() | {"source": actors.take(own.source), "target": actors.take(own.target)}
+        if own.kind is not None:
+            arrays["kind"] = self.kinds.numbers_of(rows.kinds).take(own.kind)
+        if len(rows.dates) > 1:
+            is_text, time = own.form == TEXT, own.time.copy()
+            time[is_text] = self.dates.spellings.numbers_of(rows.dates)[time[is_text].astype(np.intp)]
+            arrays["time"] = time
+        for column, array in arrays.items():
+            if array is not None:
+                self._pieces[column].append((first, array))
+        self.rows += len(own.line)
+        return slice(first, self.rows)
+
+    def numbered_rows(self) -> NumberedRows:
+        texts = (one.texts() for one in (self.actors, self.kinds, self.dates.spellings))
+        return NumberedRows(self.finish(), *texts)
 
     def finish(self) -> RowArrays:
         whole: dict[str, Any] = dict.fromkeys(_TYPES)

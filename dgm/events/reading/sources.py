@@ -2,13 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from dgm.errors import InputError
 from dgm.events.reading import frames, graph_files, json_files, sheets, text, workbooks
 from dgm.events.reading.containers import WORKBOOKS, File, Unpacker
+from dgm.events.reading.kept import Kept
 from dgm.events.reading.options import NoTableError, Options, Rule, StoredOptions
 from dgm.events.reading.sheets import Sheet
 
@@ -40,23 +41,29 @@ class Opened(NamedTuple):
     name: str
     sheets: list[Sheet]
     refusal: InputError | None = None
+    kept: Mapping[Sheet, Kept] = {}  # for those that have been read already
 
 
 def open_files(files: Sequence[File], options: Options) -> Generator[Opened, None, None]:
     """Each file's sheets, readable until the next file is asked for."""
     with tempfile.TemporaryDirectory(prefix="dgm-", ignore_cleanup_errors=True) as folder:
-        unpacker = Unpacker(Path(folder), name_archives=len(files) > 1)
+        unpacker = Unpacker(Path(folder))
         for given in files:
-            for file in unpacker.plain(given):
-                with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-                    try:
-                        if _is_passed_over(file, given, options, alone=len(files) == 1):
-                            raise NoTableError(f"{file.name} is a document, by its name")
-                        with sheets.reading(file.name):
-                            opened = Opened(file.name, _sheets(file, options, Path(scratch)))
-                    except InputError as refusal:
-                        opened = Opened(file.name, [], refusal)
-                    yield opened
+            yield from open_file(given, options, unpacker, alone=len(files) == 1)
+
+
+def open_file(given: File, options: Options, unpacker: Unpacker, *, alone: bool) -> Iterator[Opened]:
+    unpacker.name_archives = not alone
+    for file in unpacker.plain(given):
+        with tempfile.TemporaryDirectory(dir=unpacker.folder, ignore_cleanup_errors=True) as scratch:
+            try:
+                if _is_passed_over(file, given, options, alone=alone):
+                    raise NoTableError(f"{file.name} is a document, by its name")
+                with sheets.reading(file.name):
+                    opened = Opened(file.name, _sheets(file, options, Path(scratch)))
+            except InputError as refusal:
+                opened = Opened(file.name, [], refusal)
+            yield opened
 
 
 def _is_passed_over(file: File, given: File, options: Options, *, alone: bool) -> bool:

@@ -15,7 +15,7 @@ from dgm.events.reading.options import BLOCK_BYTES, MAX_LINE, NeedsOptionError, 
 from dgm.events.reading.records import Records
 from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
-_DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
+DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_BYTES = 100_000
 # One accented name fits dozens of encodings, so the detector then chooses among the common ones.
 _FEW_LETTERS = 3
@@ -96,7 +96,7 @@ def delimited(decoded: Decoded, options: Options) -> Sheet:
     start = [line for line in unbroken.split("\n") if line.strip()]
     is_remark = re.compile(r"\s*(?:[#%]|```|sep=.?$)").match
     delimiter = _delimiter([line for line in start if not is_remark(line)][:60] or start[:60])
-    is_comment = re.compile(comment_pattern(_DELIMITERS[delimiter])).match
+    is_comment = re.compile(comment_pattern(DELIMITERS[delimiter])).match
     text = Records(file.path, delimiter, first_lines, quotes_tell_missing=options.follows(Rule.MISSING))
     head, comments = [], []
     for row in text.head:
@@ -106,7 +106,7 @@ def delimited(decoded: Decoded, options: Options) -> Sheet:
             head.append(row)
         if len(head) == HEAD_ROWS:
             break
-    facts = {"format": "text", "separator": _DELIMITERS[delimiter], "encoding": encoding}
+    facts = {"format": "text", "separator": DELIMITERS[delimiter], "encoding": encoding}
     return Sheet(file.name, head, text.read, facts, count, comments=comments)
 
 

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from dgm.arrays import Array
+
 
 class Vocabulary:
     """Numbers texts as they come. Number 0 is the empty text."""
@@ -13,6 +15,9 @@ class Vocabulary:
 
     def numbered(self, texts: pl.Expr) -> pl.Expr:
         return texts.fill_null("").cast(self._type)
+
+    def numbers_of(self, texts: pl.Series) -> Array:
+        return texts.cast(self._type).to_physical().to_numpy()
 
     def texts(self) -> pl.Series:
         return self._categories.to_series().fill_null("")

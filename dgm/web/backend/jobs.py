@@ -33,6 +33,7 @@ class PendingError(Exception):
 
     def __init__(self, task: Task[Any], share: float | None) -> None:
         self.key, self.share = task.key, share or 0
+        self.is_computing = task.settings is not None  # and not reading
         self.activity = "Waiting for its turn" if share is None else task.activity
 
 

@@ -26,6 +26,7 @@ _IN_USE_SECONDS = 15
 _MOST_IN_MEMORY = 12  # results that the disk would not take
 _MOST_FROM_DISK = 32  # each takes some megabytes or a file descriptor
 _LOCK_POLL_SECONDS = 0.05
+_SMALL_SHARE = 0.001  # of the cache; room is always made for a larger result
 
 
 @dataclass
@@ -39,6 +40,8 @@ class ResultStore:
     def __init__(self, home: Path, max_bytes: int) -> None:
         self._home, self._max_bytes = home, max_bytes
         self._results, self._work = home / "cache", home / "work"
+        self._notes = home / "editions"
+        self.when_forgetting: list[Callable[[str], object]] = []  # each is told the data set's name
         self._open: dict[str, _Open] = {}
         self._opening: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
@@ -62,21 +65,45 @@ class ResultStore:
             os.utime(self._results / key)  # so that what is in use is evicted last
         return entry.result
 
-    def write(self, key: str, result: object) -> bool:
-        """Whether the disk took it."""
+    def peek(self, key: str) -> Any:
+        """Like `get`, for one use: nothing stays open."""
+        if (result := result_files.read(self._results / key)) is not None:
+            with suppress(OSError):
+                os.utime(self._results / key)
+        return result
+
+    def write(self, key: str, result: object, *, make_room: bool = True) -> bool:
+        """Whether the disk took it. Making room looks at every result, so of many only the last need."""
         packed = result_files.Packed(result)
         try:
             self._results.mkdir(mode=0o700, parents=True, exist_ok=True)
             _remove(self._results / key)  # a damaged one
-            if packed.size > self._max_bytes or not self._shrink_to(self._max_bytes - packed.size):
+            if packed.size > self._max_bytes:
+                return False
+            make_room = make_room or packed.size > self._max_bytes * _SMALL_SHARE
+            if make_room and not self._shrink_to(self._max_bytes - packed.size):
                 return False
             with tempfile.TemporaryDirectory(prefix=f"{key}.", dir=self._results) as draft:
                 packed.write(Path(draft))
                 Path(draft).rename(self._results / key)  # so that it is never seen half written
-            self._shrink_to(self._max_bytes)  # others may have written meanwhile
+            if make_room:
+                self._shrink_to(self._max_bytes)  # others may have written meanwhile
         except OSError:
             return False
         return True
+
+    def note(self, key: str, content: bytes) -> None:
+        """Keep something small that is never evicted. If the disk will not take it, the last one stays."""
+        with suppress(OSError):
+            self._notes.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=f"{key}.", dir=self._notes) as folder:
+                (draft := Path(folder) / "note").write_bytes(content)
+                draft.replace(self._notes / key)
+
+    def recall(self, key: str) -> bytes:
+        with suppress(OSError):
+            return (self._notes / key).read_bytes()
+        return b""
 
     def hold(self, key: str, result: object) -> None:
         """Keep in this process what the disk would not take."""
@@ -98,7 +125,7 @@ class ResultStore:
 
     def data_sets(self) -> set[str]:
         """The names of those of which anything is kept."""
-        names = [path.name for folder in (self._results, self._work) for path in _listed(folder)]
+        names = [path.name for folder in (self._results, self._work, self._notes) for path in _listed(folder)]
         with self._lock:
             return {name.partition(".")[0] for name in (*names, *self._open)}
 
@@ -106,6 +133,8 @@ class ResultStore:
         """Windows keeps a file while any process maps it, so `data_sets` may still name this one after."""
         self._close(lambda key, _: key.startswith(f"{data_set}."))
         self._remove_all(f"{data_set}.")
+        for listener in self.when_forgetting:
+            listener(data_set)
 
     def tidy(self) -> None:
         """Clear away what killed processes left, and let go of the files that others have evicted."""
@@ -125,7 +154,7 @@ class ResultStore:
         return True
 
     def _remove_all(self, prefix: str) -> None:
-        for path in (*_listed(self._results), *_listed(self._work)):
+        for path in (*_listed(self._results), *_listed(self._work), *_listed(self._notes)):
             if path.name.startswith(prefix):
                 _remove(path)
 
@@ -166,13 +195,15 @@ class ResultStore:
     def _shrink_to(self, size: int) -> bool:
         """Evict the least recently used. Those that Windows will not delete, being mapped, still count."""
         entries = []
-        for path in _listed(self._results):
-            with suppress(OSError):
-                entries.append((path.stat().st_mtime_ns, _size_of(path), path))
+        with suppress(OSError), os.scandir(self._results) as found:  # a feed has a result for each file
+            for one in found:
+                with suppress(OSError):
+                    entries.append((one.stat().st_mtime_ns, _size_of(one), one.name))
         excess = sum(own for _, own, _ in entries) - size
-        for _, own, path in sorted(entries):
+        for _, own, name in sorted(entries):
             if excess <= 0:
                 break
+            path = self._results / name
             self._close(lambda key, entry: key == path.name and _is_idle(entry))  # noqa: B023
             if _remove(path):
                 excess -= own
@@ -189,8 +220,8 @@ def _listed(folder: Path) -> list[Path]:
     return []
 
 
-def _size_of(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+def _size_of(entry: os.DirEntry[str]) -> int:
+    return sum(file.stat().st_size for file in (list(os.scandir(entry)) if entry.is_dir() else [entry]))
 
 
 def _remove(path: Path) -> bool:

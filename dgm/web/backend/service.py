@@ -3,21 +3,24 @@
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 from dgm.analysis.estimates import Estimates
 from dgm.analysis.forecasts import Forecasts
 from dgm.analysis.history import EventLog, History
 from dgm.analysis.network_map import NetworkMap
+from dgm.errors import DgmError, InputError, LimitError
 from dgm.events.keds import is_decoded
 from dgm.events.reading.preview import Preview
 from dgm.events.series import SERIES
 from dgm.settings import Settings
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.computations import ESTIMATES, FORECASTS, HISTORY, MAP, Computation, Size
+from dgm.web.backend.editions import Editions, Followed
 from dgm.web.backend.jobs import Jobs, Lane, PendingError, lane_for
 from dgm.web.backend.result_store import ResultStore
+from dgm.web.backend.shelf import ChangedError
 from dgm.web.backend.tasks import Source, Task, log_task, preview_task
 
 T = TypeVar("T")
@@ -26,9 +29,67 @@ _ASK_AGAIN_SECONDS = 0.05
 _patience = ContextVar("patience", default=PATIENCE_SECONDS)
 
 
+@dataclass
+class _Look:
+    """One try at drawing something from an edition that need not be the newest."""
+
+    back: int = 0  # editions; of any but the newest, only what is already computed is used
+    followed: Followed | None = None
+    review: PendingError | None = None
+
+
+_look: ContextVar[_Look | None] = ContextVar("look", default=None)
+
+
+@dataclass(frozen=True)
+class Meanwhile(Generic[T]):
+    result: T
+    awaited: PendingError | None = None  # what newer data still need
+    failure: DgmError | None = None  # why newer data cannot be shown
+    may_mend: bool = False  # newer files could not be read, and will be tried again
+
+
 class Backend:
     def __init__(self, catalogue: Catalogue, store: ResultStore) -> None:
         self.catalogue, self.store, self.jobs = catalogue, store, Jobs(store)
+        self._editions = Editions(store)
+
+    def edition_of(self, offered: Source) -> Source:
+        """The files that count. Outside `meanwhile` they are the newest, and so may be pending."""
+        if not offered.can_grow:
+            return offered
+        followed, look = self._editions.follow(offered), _look.get()
+        if look is None or not followed.editions:
+            if not followed.is_up_to_date(offered):
+                self._editions.update(followed, offered, lambda task: self._stored(task, lambda: "reading"))
+        elif not look.back and not followed.is_up_to_date(offered):
+            look.review = self._review_meanwhile(followed, offered)
+        if look:
+            look.followed = followed
+        source = followed.editions[min(look.back if look else 0, len(followed.editions) - 1)].of(offered)
+        return replace(source, faults=followed.trouble(offered) + source.faults)
+
+    def meanwhile(self, draw: Callable[[], T], *, polling: bool = False) -> Meanwhile[T]:
+        """Like `attempt`, but while changed data are read or fitted, it draws from what was there before."""
+        newest = _Look()
+        try:
+            result = self._looking(newest, draw, polling)
+            return Meanwhile(result, newest.review, may_mend=bool(newest.followed and newest.followed.failed))
+        except (PendingError, DgmError) as obstacle:
+            is_the_links_fault = isinstance(obstacle, InputError) and not isinstance(obstacle, LimitError)
+            if newest.followed is None or is_the_links_fault:
+                raise
+            if isinstance(obstacle, PendingError) and not isinstance(obstacle.__cause__, ChangedError):
+                newest.followed.keep_busy()
+            for back in range(1, len(newest.followed.editions)):
+                try:
+                    result = self._looking(_Look(back), draw, polling)
+                except (PendingError, DgmError):
+                    continue
+                if isinstance(obstacle, PendingError):
+                    return Meanwhile(result, awaited=obstacle)
+                return Meanwhile(result, newest.review, obstacle)
+            raise
 
     def log(self, source: Source) -> EventLog:
         return self._stored(log_task(source), lambda: _lane_to_read(source))
@@ -78,10 +139,36 @@ class Backend:
             except PendingError:
                 time.sleep(_ASK_AGAIN_SECONDS)
 
+    def _looking(self, look: _Look, draw: Callable[[], T], polling: bool) -> T:
+        token = _look.set(look)
+        try:
+            return self.attempt(draw, polling=polling)
+        finally:
+            _look.reset(token)
+
+    def _review_meanwhile(self, followed: Followed, offered: Source) -> PendingError | None:
+        """The request does not wait for it."""
+
+        def result_of(task: Task[T]) -> T:
+            if followed.is_busy and self.store.get(task.key) is None:
+                raise PendingError(task, None)
+            return self.attempt(lambda: self._stored(task, lambda: "reading"), polling=True)
+
+        try:
+            self._editions.update(followed, offered, result_of)
+        except PendingError as pending:
+            return pending
+        return None
+
     def _stored(self, task: Task[T], lane: Callable[[], Lane]) -> T:
         result: T | None = self.store.get(task.key)
-        if result is None:
-            self.jobs.start(task, lane(), _patience.get())
+        if result is None and not ((look := _look.get()) and look.back):
+            try:
+                self.jobs.start(task, lane(), _patience.get())
+            except ChangedError as error:
+                if self._editions.doubt(task.source):
+                    raise PendingError(task, None) from error
+                raise
             result = self.store.get(task.key)
         if result is None:  # given up, or evicted again at once
             raise PendingError(task, None)

@@ -5,62 +5,78 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from dgm import fingerprint, folders
 from dgm.analysis.history import EventLog
-from dgm.events.loading import load, load_files
 from dgm.events.reading import preview
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import Options
 from dgm.settings import Settings
+from dgm.web.backend.versions import Version
+
+if TYPE_CHECKING:
+    from dgm.web.backend.shelf import Shelf
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Source:
+    """`content_hash` may change under one `name`: see editions.py."""
+
     name: str
     content_hash: str
     options: Options
     files: tuple[File, ...] = field(default=(), repr=False)  # where they lie is no part of the key
     title: str = field(default="", repr=False)  # one that the user gave
     usual_settings: Mapping[str, str] = field(default_factory=dict, repr=False)  # over those of its events
+    place: str = field(default="", repr=False)  # of files that are not dgm's own, and may change at any time
+    versions: tuple[Version, ...] = field(default=(), repr=False)  # of `files`, once they are reviewed
+    faults: tuple[str, ...] = field(default=(), repr=False)  # a sentence for each file that is left out
+
+    @property
+    def can_grow(self) -> bool:
+        return bool(self.files)
 
     @property
     def is_deleted(self) -> bool:
-        return bool(self.files) and not self.files[0].path.exists()
+        """Whether dgm's own folder for it is gone. Single files may come and go."""
+        return bool(self.files) and not self.place and not self.files[0].path.parent.exists()
 
 
 @dataclass(frozen=True)
 class Task(Generic[T]):
-    """Without settings, `function` reads the source. With them, it takes (events, settings, progress)."""
+    """`function` takes (source, shelf); or if there are settings, (events, settings, progress)."""
 
     function: Callable[..., T]
     activity: str  # what the page says meanwhile
     source: Source
     settings: Settings | None = None
+    after: str | None = None  # names whatever else its result depends on
 
     @cached_property
     def key(self) -> str:
-        """The same in every process: only short strings and numbers go into the repr."""
         function = self.function.__module__, self.function.__qualname__
-        digest = hashlib.sha256(repr((code_version(), function, self.source, self.settings)).encode())
-        return f"{self.source.name[:40]}.{digest.hexdigest()[:40]}"  # Windows limits a path's length
+        return key_of(self.source.name, function, self.source, self.settings, self.after)
 
-    def compute(self, log_of: Callable[[Source], EventLog], progress: Callable[[float], object]) -> Any:
+    def compute(self, shelf: "Shelf", progress: Callable[[float], object]) -> Any:
         if self.settings is None:
-            return self.function(self.source)
-        return self.function(log_of(self.source).events, self.settings, progress)
+            return self.function(self.source, shelf)
+        return self.function(shelf.log().events, self.settings, progress)
 
 
-def read_log(source: Source) -> EventLog:
-    if source.files:
-        return EventLog.of(load_files(source.files, source.options))
-    return EventLog.of(load(source.name, source.options))
+def key_of(data_set: str, *made_from: object) -> str:
+    """The same in every process: only short strings and numbers may go into the reprs."""
+    digest = hashlib.sha256(repr((code_version(), made_from)).encode())
+    return f"{data_set[:40]}.{digest.hexdigest()[:40]}"  # Windows limits a path's length
 
 
-def read_preview(source: Source) -> preview.Preview:
+def read_log(source: Source, shelf: "Shelf") -> EventLog:
+    return shelf.read(source)
+
+
+def read_preview(source: Source, shelf: "Shelf") -> preview.Preview:
     return preview.preview(list(source.files), source.options)
 
 

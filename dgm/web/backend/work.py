@@ -4,16 +4,17 @@ import logging
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from dgm.analysis.history import EventLog
 from dgm.errors import DataUnavailableError, DgmError, LimitError
 from dgm.web.backend import limits
 from dgm.web.backend.helper_process import Helper, HelperCrashedError, HelperKilledError
 from dgm.web.backend.job_board import JobBoard
 from dgm.web.backend.result_store import ResultStore
-from dgm.web.backend.tasks import Source, Task, log_task, read_log
+from dgm.web.backend.shelf import NotReadError, Shelf
+from dgm.web.backend.tasks import Task
 
 ATTEMPTS = 3
 _REPORT_SECONDS = 0.1
@@ -112,16 +113,12 @@ def _produce_in_helper(task: Task[Any], store: ResultStore, scratch: Path, progr
 
 def _produce(task: Task[Any], store: ResultStore, progress: _Progress, *, may_read: bool) -> Any:
     """Computes and stores the result. Returns it only if the disk would not take it."""
-
-    def log_of(source: Source) -> EventLog:
-        log: EventLog | None = store.get(log_task(source).key)
-        if log is None and not may_read:
-            raise _CancelledError  # the next request has the events read again, by a helper
-        return log or read_log(source)
-
     try:
-        result = task.compute(log_of, progress)
+        with closing(Shelf(store, task.source, may_read=may_read)) as shelf:
+            result = task.compute(shelf, progress)
         return None if store.write(task.key, result) else result
+    except NotReadError:
+        raise _CancelledError from None  # the next request has the events read again, by a helper
     except (DgmError, _CancelledError):
         raise
     except MemoryError:

@@ -40,8 +40,8 @@ def _made_consistent(editor: Editor, view: View) -> View:
         return view
     if view.given_of(Selection) != before.given_of(Selection) and _can_be_shown(editor):
         view = actors.carried_over(editor, view)
-    has_moved = (view.start, view.end, view.at) != (before.start, before.end, before.at)
-    if has_moved and view.at and (view.start or view.end):
+    has_moved = any(view.value(name) != before.value(name) for name in ("from", "to", "last", "at"))
+    if has_moved and view.at and (view.start or view.end or view.last):
         view = periods.kept_in_window(editor, view)
     return view
 

@@ -15,7 +15,14 @@ def set_values(editor: Editor, values: Mapping[str, str | list[str] | None]) -> 
     read: dict[str, Any] = {}
     for name, texts in values.items():
         read[name] = PARAMETERS[name].read(name, [texts] if isinstance(texts, str) else texts or [])
-    return editor.view.changed(read)
+    return editor.view.changed(_with_one_start(read))
+
+
+def _with_one_start(values: dict[str, Any]) -> dict[str, Any]:
+    """`from` and `last` both say where the periods shown begin, so each replaces the other."""
+    if "from" in values:
+        return {"last": None} | values
+    return {"from": None} | values if values.get("last") else values
 
 
 def type_value(editor: Editor, name: str, text: str) -> View:
@@ -44,7 +51,7 @@ def toggle(editor: Editor, name: str, value: str) -> View:
 
 def adjust(editor: Editor, value: str) -> View:
     """Take on what the query `value` says, and keep the rest."""
-    return editor.view.changed(read_query(value, []))
+    return editor.view.changed(_with_one_start(read_query(value, [])))
 
 
 def visit(editor: Editor, value: str) -> View:
@@ -61,7 +68,7 @@ def reset_settings(editor: Editor) -> View:
     """Merged and dropped actors are the user's work, and are undone one by one."""
     names = [name for name in editor.view.given if PARAMETERS[name].label]
     editor.message, editor.can_undo = "The settings are reset", True
-    return editor.view.changed(dict.fromkeys([*names, "scale", "compare", "from", "to"]))
+    return editor.view.changed(dict.fromkeys([*names, "scale", "compare", "from", "to", "last"]))
 
 
 def restore(editor: Editor, value: str) -> View:

@@ -28,10 +28,14 @@ def zoom(editor: Editor, start: str, end: str) -> View:
     """`start` and `end` are the two ends of a drag along the time axis."""
     timeline = editor.scene.timeline
     first, last = (min(max(timeline.nearest(x), 0), timeline.count - 1) for x in (start, end))
-    return editor.scene.view.changed(
+    view, reaches_end = editor.scene.view, last == timeline.count - 1
+    if view.last and reaches_end:  # a link that stayed current still does
+        return view.changed({"from": None, "to": None, "last": last - first + 1})
+    return view.changed(
         {
             "from": timeline.label(first) if first > 0 else None,
-            "to": timeline.label(last) if last < timeline.count - 1 else None,
+            "to": None if reaches_end else timeline.label(last),
+            "last": None,
         }
     )
 
@@ -63,7 +67,9 @@ def kept_in_window(editor: Editor, view: View) -> View:
     scene = editor.scene_of(view)
     if scene.at is None or scene.at in scene.periods:
         return view
-    return view.changed({"at": None} if view.at == editor.view.at else {"from": None, "to": None})
+    return view.changed(
+        {"at": None} if view.at == editor.view.at else {"from": None, "to": None, "last": None}
+    )
 
 
 EDITS: dict[str, Edit] = {

@@ -21,10 +21,10 @@ from dgm.figures.style import BLANK, CONFIG, Canvas
 from dgm.web.backend.jobs import PendingError
 from dgm.web.backend.service import Backend
 from dgm.web.edits import apply_edit
-from dgm.web.page import controls, help, notices, picker, status
+from dgm.web.page import controls, following, help, notices, picker, status
 from dgm.web.page.tabs import groups
 from dgm.web.page.tabs.tab import Details
-from dgm.web.resolving import asked_for, resolve
+from dgm.web.resolving import asked_for, of_slide, resolve
 from dgm.web.scene import Scene
 
 PARTS = ("notices", "remarks", "switches", "shortcuts", "chosen", "above", "below", "how")
@@ -38,6 +38,12 @@ def register(server: Flask, backend: Backend) -> None:
         if "parts" in answer:
             answer |= changed_parts(answer["parts"], request.get("drawn") or {})
         return json_response(answer)
+
+    @server.get("/pulse")
+    def pulse() -> Response:
+        response = flask.jsonify(following.pulse(flask.request.args.get("data"), backend))
+        response.cache_control.no_store = True
+        return response
 
     @server.post("/cancel")
     def cancel() -> str:
@@ -73,12 +79,18 @@ def draw(backend: Backend, request: Mapping[str, Any]) -> dict[str, Any]:
     The answer has the `outcomes` of the edits made, and then either the page or what is `pending`.
     """
     query, outcomes, polling = str(request["query"]), [], bool(request.get("polling"))
+    data, pulse, shown = None, None, None
     try:
         for edit in request.get("edits", ()):
-            outcome = backend.attempt(partial(apply_edit, query, edit, backend), polling=polling)
+            outcome = backend.meanwhile(partial(apply_edit, query, edit, backend), polling=polling).result
             outcomes.append(outcome._asdict())
             query = outcome.link
-        answer = backend.attempt(lambda: _page(resolve(query, backend), request), polling=polling)
+        data = of_slide(asked_for(query, backend)[0], [])[0].data
+        pulse = following.pulse(data, backend)
+        shown = backend.meanwhile(lambda: _page(resolve(query, backend), request), polling=polling)
+        answer = shown.result
+        if shown.failure:
+            answer["parts"]["notices"].append(notices.not_updated(shown.failure))
     except PendingError as pending:
         answer = {
             "pending": {"activity": pending.activity, "share": pending.share, "key": pending.key},
@@ -92,12 +104,14 @@ def draw(backend: Backend, request: Mapping[str, Any]) -> dict[str, Any]:
             "state": status.of_link(view, backend),
             "shown": status.of_failure(query),
         }
-    return answer | {"outcomes": outcomes}
+    return answer | {"outcomes": outcomes, "following": following.state(data, pulse, shown)}
 
 
 def staged_chart(scene: Scene) -> Chart:
     """A slide's own words come first, and all that the chart would have said follows them."""
     chart, slide = scene.tab.chart(scene), scene.slide
+    if scene.source.can_grow:
+        chart = chart._replace(credit=f"{following.recency(scene.events)} {chart.credit}")
     if slide and slide.title and not slide.is_automatic and slide.title != chart.title:
         chart = chart._replace(title=slide.title, subtitle=f"{chart.title}. {chart.subtitle}")
     caption = slide.caption if slide else ""
@@ -108,7 +122,7 @@ def staged_chart(scene: Scene) -> Chart:
 
 def _state_while_pending(query: str, backend: Backend) -> dict[str, Any]:
     with suppress(PendingError, DgmError):
-        return status.of_controls(backend.attempt(lambda: resolve(query, backend), polling=True))
+        return status.of_controls(backend.meanwhile(lambda: resolve(query, backend), polling=True).result)
     return status.of_link(asked_for(query, backend)[0], backend)
 
 
@@ -122,7 +136,7 @@ def _page(scene: Scene, request: Mapping[str, Any]) -> dict[str, Any]:
             "notices": notices.above(scene),
             "remarks": [] if scene.slide else tab.remarks(scene),
             "switches": _switches(scene),
-            "shortcuts": tab.shortcuts(scene),
+            "shortcuts": [*tab.shortcuts(scene), *following.shortcuts(scene)],
             "chosen": picker.chosen(scene, canvas),
             "above": details.above,
             "below": details.below,

@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from dgm.folders import ASSETS
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.delivery import PLOTLY
-from dgm.web.page import help, picker, side, slides, upload
+from dgm.web.page import following, help, picker, side, slides, upload
 from dgm.web.page.controls import (
     action,
     attributes,
@@ -67,7 +67,8 @@ def page(catalogue: Catalogue) -> Component:
     ]
     toast = html.Div([html.Span(id="toast-text"), action("Undo", "undo", "undo")], id="toast", role="status")
     dialogs = [help.keys(), picker.merge_dialog(), upload.dialog()]
-    return html.Div([_skip_links(), _bar(catalogue), html.Main(main), *dialogs, toast], id="page")
+    updating = html.Div(id="updating", role="status")
+    return html.Div([_skip_links(), _bar(catalogue), html.Main(main), *dialogs, toast, updating], id="page")
 
 
 def _skip_links() -> Component:
@@ -96,6 +97,7 @@ def _bar(catalogue: Catalogue) -> Component:
         html.Details([html.Summary("Download", className="button"), html.Div(downloads)], className="menu"),
         button("Present", editing("present")),
         action("Copy link", "copyLink", "button primary"),
+        following.link_menu(),
     ]
     wordmark = link([html.Img(src="assets/icon.svg", alt=""), "dgm"], "?", "wordmark")
     return html.Header(

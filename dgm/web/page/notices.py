@@ -14,6 +14,8 @@ from dgm.web.page.controls import change, link
 from dgm.web.scene import Scene
 from dgm.web.view import PARAMETERS, View
 
+_MOST_FAULTS = 2  # more are folded away
+
 
 def label_of(option: str) -> str:
     """An option as the page names it."""
@@ -27,7 +29,22 @@ def remark(*parts: Any) -> Component:
 
 def above(scene: Scene) -> list[Component]:
     notices: list[Component] = [html.P(text, className="notice") for text in scene.notices]
+    if not scene.view.present:
+        notices += _faults(scene.source.faults)
     return [*notices, _simulated_banner()] if scene.origin.simulated else notices
+
+
+def _faults(faults: tuple[str, ...]) -> list[Component]:
+    """Of files that do not count as they now are."""
+    if len(faults) <= _MOST_FAULTS:
+        return [html.P(text, className="notice") for text in faults]
+    summary = html.Summary(f"{len(faults):,} files could not be read")
+    return [html.Details([summary, *map(html.P, faults)], className="notice")]
+
+
+def not_updated(error: DgmError) -> Component:
+    text = "The data have changed, but this is the view from before, as the new one cannot be shown. "
+    return html.P(text + phrasing.sentence(error.worded(label_of)), className="notice")
 
 
 def about_the_reading(scene: Scene) -> list[Component]:

@@ -60,7 +60,7 @@ def register(server: Flask, backend: Backend) -> None:
         asked = flask.request.get_json()
         pane = _PANES[asked["pane"]]
         try:
-            content = backend.attempt(lambda: pane.fill(backend, asked))
+            content = backend.meanwhile(lambda: pane.fill(backend, asked)).result
         except DgmError:
             content = []  # the chart says why
         return json_response(changed_parts({pane.part: content}, asked["drawn"]))

@@ -13,11 +13,12 @@ from dgm.phrasing import listed, sentence
 from dgm.settings import Settings, applies
 from dgm.web import deck
 from dgm.web.backend.service import Backend
+from dgm.web.page import following
 from dgm.web.page.markers import shown_period
 from dgm.web.page.tabs.tab import Details
 from dgm.web.resolving import of_slide
 from dgm.web.scene import Scene
-from dgm.web.view import PARAMETERS, View
+from dgm.web.view import LATEST, PARAMETERS, View
 
 
 def modes(view: View) -> list[str]:
@@ -47,6 +48,10 @@ def of_controls(scene: Scene) -> dict[str, Any]:
     state["values"] = _values(in_force) | {"tab": [scene.tab.group or scene.tab.label]}
     if scene.at is not None:
         state["values"]["at"] = [timeline.label(scene.at)]
+    if view.at == LATEST:
+        state["values"]["at"] = [LATEST]
+    if scene.source.can_grow and not view.slide:
+        state["links"] |= following.links(scene, replace(view, editing=None, kept=None))
     first, last = map(str, scene.events.span_in_words)
     ends = {
         "from": timeline.label(0),
