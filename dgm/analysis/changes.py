@@ -1,6 +1,6 @@
 """Everything that changed, for all actors and all busy pairs (docs/turning-points.md)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,10 +58,15 @@ class Changes:
         return np.asarray((rows["kind"] <= Kind.FALL) | is_rare | (rows["size"] >= LARGE))
 
 
-def changes_of(events: Events, settings: Settings, progress: Progress = no_progress) -> Changes:
-    """All changes in `events`, by the period and types of `settings`. `progress` is told the share done."""
+def changes_of(
+    events: Events, settings: Settings, progress: Progress = no_progress, families: Sequence[Family] = WATCHED
+) -> Changes:
+    """The changes of these `families` in `events`, by the period and types of `settings`.
+
+    `progress` is told the share done.
+    """
     history = History.of(events, settings, lambda done: progress(0.1 * done))
-    paces = learn_paces(history, lambda done: progress(0.1 + 0.3 * done), WATCHED)
+    paces = learn_paces(history, lambda done: progress(0.1 + 0.3 * done), families)
     return find_changes(history, paces, lambda done: progress(0.4 + 0.6 * done))
 
 

@@ -5,13 +5,20 @@ import numpy as np
 from dgm.analysis import tables
 from dgm.analysis.estimates import Estimates
 from dgm.figures.lines import Stretches
+from dgm.figures.marks import Marks
 from dgm.figures.style import Canvas, Figure, translucent
 from dgm.figures.time_panels import TimePanels
 
 
-def density_figure(estimates: Estimates, window: slice, canvas: Canvas, at: int | None) -> Figure:
-    panels = TimePanels(estimates, window, canvas, 1, [], at)
-    totals, colour, table = panels.totals, canvas.colour("slate"), tables.density(estimates, window)
+def density_figure(
+    estimates: Estimates, marks: Marks, window: slice, canvas: Canvas, at: int | None
+) -> Figure:
+    panels = TimePanels(marks, window, canvas, 1, [], at)
+    totals, colour, table = (
+        estimates.totals[window],
+        canvas.colour("slate"),
+        tables.density(estimates, window),
+    )
     centre, low, high, seen = (
         100 * table[name].to_numpy() for name in ("chance", "chance_low", "chance_high", "share_tied")
     )

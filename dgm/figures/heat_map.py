@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgm.analysis.estimates import Estimates
 from dgm.arrays import Array, Floats
+from dgm.figures.marks import Marks, Rule
 from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
 from dgm.figures.time_axis import TimeAxis
 from dgm.phrasing import number
@@ -43,14 +43,17 @@ SHADINGS = {
 }
 
 
-def heat_map(
-    estimates: Estimates, actors: Sequence[int], values: Floats, measure: str, window: slice, canvas: Canvas
-) -> Figure:
-    """`values` is (actors, periods in the window). A click on a row chooses its actor."""
+class Rows(NamedTuple):
+    names: Sequence[str]
+    do: str  # the edit that a click on a row makes
+    values: Sequence[str]  # for that edit, row by row
+
+
+def heat_map(marks: Marks, rows: Rows, values: Floats, measure: str, window: slice, canvas: Canvas) -> Figure:
+    """`values` is (rows, periods in the window)."""
     shading, theme, em = SHADINGS[measure], canvas.colours, canvas.font
-    time, totals = TimeAxis(estimates.timeline, window, canvas), estimates.totals[window]
-    values = np.where(totals["gap"], np.nan, values)
-    names = [estimates.actors.names[actor] for actor in actors]
+    time, names = TimeAxis(marks.timeline, window, canvas), rows.names
+    values = np.where(marks.gap[window], np.nan, values)
     labels = [canvas.shorten(name, canvas.width * (0.3 if canvas.narrow else 0.28)) for name in names]
     margin = {
         "l": round(max(map(canvas.text_width, labels)) + em / 2),
@@ -59,14 +62,14 @@ def heat_map(
         "b": time.depth,
     }
     room = canvas.height - margin["t"] - margin["b"]
-    row = min(room / len(actors), 3 * em)
+    row = min(room / len(names), 3 * em)
     shade, ticks = _scale(values, shading)
     ramp = (_WARM if shading.warm else _COOL)[canvas.theme]
     trace: Spec = {
         "type": "heatmap",
         # Given the centres, Plotly names those on hover; given edges, it would name their midpoints.
-        "x": time.x.tolist() if len(totals) > 1 else time.spec()["range"],
-        "y": list(range(len(actors))),
+        "x": time.x.tolist() if len(time.x) > 1 else time.spec()["range"],
+        "y": list(range(len(names))),
         "z": shade.round(3),
         "zmin": min(ticks),
         "zmax": max(ticks),
@@ -97,13 +100,13 @@ def heat_map(
         },
     }
     traces = [trace]
-    if len(totals) * 4 * em < canvas.width - margin["l"]:  # few enough cells to hold their numbers
+    if len(time.x) * 4 * em < canvas.width - margin["l"]:  # few enough cells to hold their numbers
         depth = (shade - min(ticks)) / (max(ticks) - min(ticks))
         traces.append(_numbers(trace["customdata"], depth, ramp, time, max(min(em - 1, row / 1.3), 7)))
-    rows = canvas.axis(
-        range=(len(actors) - 0.5, -0.5),
-        domain=(max(1 - row * len(actors) / room, 0), 1),
-        tickvals=list(range(len(actors))),
+    axis = canvas.axis(
+        range=(len(names) - 0.5, -0.5),
+        domain=(max(1 - row * len(names) / room, 0), 1),
+        tickvals=list(range(len(names))),
         ticktext=[as_text(label) for label in labels],
         tickfont={"color": theme.ink, "size": max(min(em, row / 1.2), 7)},
         ticklabelstandoff=4,
@@ -111,23 +114,19 @@ def heat_map(
         ticks="",
     )
     markers = time.rules(
-        np.flatnonzero(totals["reinitialised"]),
+        marks.ruled(window, Rule.DASHED),
         -0.5,
         color=translucent(theme.ink, 0.45),
         width=1,
-        dash="4px,3px",
+        dash=Rule.DASHED.value,
     )
     layout = canvas.layout(
         margin=margin,
         xaxis=time.spec(),
-        yaxis=rows,
+        yaxis=axis,
         shapes=[shape | {"layer": "above", "yref": "y domain"} for shape in markers],
         dragmode=False if canvas.narrow else "zoom",
-        meta={
-            "click": "row",
-            "do": "showActor",
-            "values": [estimates.actors.codes[actor] for actor in actors],
-        },
+        meta={"click": "row", "do": rows.do, "values": rows.values},
     )
     return {"data": traces, "layout": layout}
 

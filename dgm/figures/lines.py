@@ -68,6 +68,12 @@ class Label(NamedTuple):
     y: float
 
 
+def short_name(name: str, code: str, canvas: Canvas) -> str:
+    """What fits beside the end of a line."""
+    shortened = canvas.shorten(name, canvas.width * (0.25 if canvas.narrow else 0.2))
+    return code if canvas.narrow and shortened != name and len(code) <= 6 else shortened
+
+
 def end_labels(
     labels: Sequence[Label], x: Any, limits: tuple[float, float], pixels: float, canvas: Canvas
 ) -> Spec:

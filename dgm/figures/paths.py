@@ -7,20 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dgm.analysis.change_list import chosen_changes
+from dgm.analysis.changes import Changes
 from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import LEAST_NOTABLE
 from dgm.analysis.tables import Z95
 from dgm.arrays import Array, Floats
 from dgm.errors import InputError, LimitError
-from dgm.figures import titles
+from dgm.figures import change_marks, titles
 from dgm.figures.export import Chart
-from dgm.figures.lines import Label, Stretches
-from dgm.figures.scales import ratio_axis
+from dgm.figures.lines import Label, Stretches, short_name
+from dgm.figures.marks import Marks
+from dgm.figures.scales import count_axis, ratio_axis
 from dgm.figures.style import MAX_CHARTED_ACTORS, Canvas, Figure, Spec, as_text, assign_colours, translucent
 from dgm.figures.time_panels import TimePanels
+from dgm.models.turning_points import Kind
 from dgm.network.report import surprise
 
-SCALES = ("effect", "partners")
+FITTED_SCALES = ("effect", "partners")
+SCALES = (*FITTED_SCALES, "events")  # the last is drawn by trends.py
 _CLEAR_FALL = 0.2  # in log odds
 _MOST_FLAGS = 15
 _RIVAL_DASHES = {"smoothing": "7px,3px", "filter": "9px,3px,2px,3px", "adaptive": "14px,4px"}
@@ -33,6 +38,7 @@ class _Line(NamedTuple):
     rank: int
     cells: Array  # (periods,) of CELL
     rivals: dict[str, Array]  # the same by other methods
+    turns: list[change_marks.Told]
 
 
 def paths_figure(
@@ -44,27 +50,35 @@ def paths_figure(
     scale: str = "effect",
     rivals: Sequence[Estimates] = (),
     at: int | None = None,
+    changes: Changes | None = None,
 ) -> Figure:
-    """`colours` names a colour for each actor to draw; `at` is a period to highlight."""
+    """`colours` names a colour for each actor to draw; `at` is a period to highlight.
+
+    With the actors' `changes`, their turning points are marked.
+    """
+    turns = _turns(estimates, changes, list(colours), window)
     lines = [
         _Line(
             name=estimates.actors.names[actor],
-            label=_label(estimates, actor, canvas),
+            label=short_name(estimates.actors.names[actor], estimates.actors.codes[actor], canvas),
             colour=canvas.colour(colour),
             rank=rank,
             cells=estimates.by_actor[actor][window],
             rivals={rival.settings.method: rival.by_actor[actor][window] for rival in rivals},
+            turns=turns.get(actor, []),
         )
         for rank, (actor, colour) in enumerate(colours.items())
     ]
     roles = titles.roles(estimates)
-    panels = TimePanels(estimates, window, canvas, len(roles), [line.label for line in lines], at)
-    painter = _Effects(panels, lines) if scale == "effect" else _Partners(panels, lines)
+    marks, totals = Marks.of_fit(estimates, changes), estimates.totals[window]
+    panels = TimePanels(marks, window, canvas, len(roles), [line.label for line in lines], at)
+    painter = _Effects(panels, totals, lines) if scale == "effect" else _Partners(panels, totals, lines)
     for role, (panel, (title, verb)) in enumerate(zip(panels.rows, roles, strict=False)):
         traces = [trace for line in lines for trace in painter.backdrop(line, role)]
         for draw in (painter.rivals, painter.path):
             traces += [trace for line in lines for trace in draw(line, role)]
         traces += painter.flags(lines, role)
+        traces += [trace for line in lines for trace in painter.turns(line, role)]
         if lines:
             labels = [Label(line.label, line.colour, line.cells[painter.field][-1, role]) for line in lines]
             traces.append(panels.label_ends(panel, labels, painter.limits))
@@ -74,10 +88,16 @@ def paths_figure(
     return panels.figure()
 
 
-def _label(estimates: Estimates, actor: int, canvas: Canvas) -> str:
-    name, code = estimates.actors.names[actor], estimates.actors.codes[actor]
-    shortened = canvas.shorten(name, canvas.width * (0.25 if canvas.narrow else 0.2))
-    return code if canvas.narrow and shortened != name and len(code) <= 6 else shortened
+def _turns(
+    estimates: Estimates, changes: Changes | None, actors: list[int], window: slice
+) -> dict[int, list[change_marks.Told]]:
+    if changes is None or not actors:
+        return {}
+    rows = chosen_changes(changes, estimates.actors, window=window, involving=actors, own=True)
+    rows = rows[rows["kind"] <= Kind.FALL]
+    return {
+        actor: change_marks.told(changes, estimates.actors, rows[rows["actor"] == actor]) for actor in actors
+    }
 
 
 class _Painter:
@@ -87,13 +107,13 @@ class _Painter:
     value: str  # the hover's template for the first three details
     limits: tuple[float, float]
 
-    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
-        self.panels, self.canvas, self.crowd = panels, panels.canvas, len(lines)
+    def __init__(self, panels: TimePanels, totals: Array, lines: list[_Line]) -> None:
+        self.panels, self.canvas, self.totals, self.crowd = panels, panels.canvas, totals, len(lines)
         self.width = self.canvas.font / 6.2
-        self.whole = self.where(np.ones(len(panels.totals), dtype=bool))
+        self.whole = self.where(np.ones(len(totals), dtype=bool))
 
     def where(self, mask: Array) -> Stretches:
-        return Stretches(self.panels.time, mask, self.panels.totals["started"])
+        return Stretches(self.panels.time, mask, self.totals["started"])
 
     def details(self, cells: Array, role: int) -> list[Floats]:
         raise NotImplementedError
@@ -116,11 +136,14 @@ class _Painter:
         dash = f"{width:.1f}px,{(1.5 + 0.6 * (line.rank % 3)) * width:.1f}px"
         dotted = {"color": line.colour, "width": width * 0.7, "dash": dash}
         remarks = self.remarks(line.cells, role)
+        if line.turns:
+            turns = change_marks.hover_texts(self.panels.time, line.turns)
+            remarks = turns if remarks is None else remarks.astype(object) + turns
         named = {"name": as_text(line.name), "hovertemplate": hover + "<extra></extra>"}
         if remarks is not None:
             named["hovertemplate"] = hover + "%{text}<extra></extra>"
         known, solid = (
-            line.cells["evidence"][:, role] & ~self.panels.totals["gap"],
+            line.cells["evidence"][:, role] & ~self.totals["gap"],
             {"color": line.colour, "width": width},
         )
         traces = [
@@ -153,6 +176,11 @@ class _Painter:
             for method, cells in line.rivals.items()
         ]
 
+    def turns(self, line: _Line, role: int) -> list[Spec]:
+        time = self.panels.time
+        heights = [line.cells[self.field][turn.period - time.periods[0], role] for turn in line.turns]
+        return change_marks.symbols(time, line.turns, heights, line.colour)
+
     def flags(self, lines: list[_Line], role: int) -> list[Spec]:
         """Each actor's own largest surprises, in the panel that they owe most to."""
         flagged = []
@@ -181,8 +209,8 @@ class _Effects(_Painter):
     field = "effect"
     value = "<b>%{customdata[0]:,.2~r}×</b> (%{customdata[1]:,.2~r} to %{customdata[2]:,.2~r})"
 
-    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
-        super().__init__(panels, lines)
+    def __init__(self, panels: TimePanels, totals: Array, lines: list[_Line]) -> None:
+        super().__init__(panels, totals, lines)
         low, high = -math.log(2.2), math.log(2.2)
         for line in lines:
             # The lines, and the bands that rest on evidence; a brief flare may leave the panel.
@@ -219,7 +247,7 @@ class _Effects(_Painter):
         effect, reach = line.cells["effect"][:, role], Z95 * line.cells["sd"][:, role]
         evidence = line.cells["evidence"][:, role]
         opacity = 0.19 / self.crowd**0.55
-        leads_to_evidence = np.concatenate([[False], ~evidence[:-1] & ~self.panels.totals["started"][1:]])
+        leads_to_evidence = np.concatenate([[False], ~evidence[:-1] & ~self.totals["started"][1:]])
         kinds = [(evidence, opacity)]
         if self.crowd <= 2:
             kinds.append((~evidence | leads_to_evidence, opacity / 3))
@@ -234,8 +262,8 @@ class _Partners(_Painter):
     field = "expected"
     value = "<b>%{customdata[0]:,.2~r}</b> expected"
 
-    def __init__(self, panels: TimePanels, lines: list[_Line]) -> None:
-        super().__init__(panels, lines)
+    def __init__(self, panels: TimePanels, totals: Array, lines: list[_Line]) -> None:
+        super().__init__(panels, totals, lines)
         top = max([2, *(line.cells[field].max() for line in lines for field in ("seen", "expected"))])
         self.limits = -0.04 * float(top), 1.06 * float(top)
 
@@ -243,14 +271,13 @@ class _Partners(_Painter):
         return "partners" if self.canvas.narrow else "partners expected (line) and seen (dots)"
 
     def axis(self, pixels: float) -> Spec:
-        ticks = min(int(pixels / self.canvas.font / 2.2) + 1, int(self.limits[1]) + 1)
-        return self.canvas.axis(range=self.limits, nticks=max(ticks, 2), ticklabelstandoff=4)
+        return count_axis(self.limits, pixels, self.canvas)
 
     def details(self, cells: Array, role: int) -> list[Floats]:
         return [cells["expected"][:, role]]
 
     def backdrop(self, line: _Line, role: int) -> list[Spec]:
-        seen = np.where(self.panels.totals["gap"], np.nan, line.cells["seen"][:, role])
+        seen = np.where(self.totals["gap"], np.nan, line.cells["seen"][:, role])
         return [self.panels.time.dots(seen, line.colour)]
 
 
@@ -262,15 +289,17 @@ def paths_chart(
     scale: str = "effect",
     rivals: Sequence[Estimates] = (),
     at: int | None = None,
+    changes: Changes | None = None,
 ) -> Chart:
-    if scale not in SCALES:
-        raise InputError(f"scale must be {' or '.join(SCALES)}, not {scale!r}")
-    key = titles.paths_key(scale, [rival.settings.method for rival in rivals]) if colours else ""
+    if scale not in FITTED_SCALES:
+        raise InputError(f"scale must be {' or '.join(FITTED_SCALES)}, not {scale!r}")
+    methods = [rival.settings.method for rival in rivals]
+    key = titles.paths_key(scale, methods, changes is not None) if colours else ""
     return Chart(
         titles.paths_title(estimates, list(colours)),
-        f"{titles.setting(estimates, window)} {key} {titles.markers_key(estimates, window)}".strip(),
+        f"{titles.setting(estimates, window)} {key} {Marks.of_fit(estimates, changes).key(window)}".strip(),
         titles.credit(estimates),
-        partial(paths_figure, estimates, colours, window, scale=scale, rivals=rivals, at=at),
+        partial(paths_figure, estimates, colours, window, scale=scale, rivals=rivals, at=at, changes=changes),
     )
 
 

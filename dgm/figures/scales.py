@@ -26,6 +26,12 @@ def ratio_axis(limits: tuple[float, float], pixels: float, canvas: Canvas) -> Sp
     )
 
 
+def count_axis(limits: tuple[float, float], pixels: float, canvas: Canvas) -> Spec:
+    """An axis whose ticks are whole numbers."""
+    ticks = min(int(pixels / canvas.font / 2.2) + 1, int(limits[1]) + 1)
+    return canvas.axis(range=limits, nticks=max(ticks, 2), ticklabelstandoff=4)
+
+
 def _short(number: int) -> str:
     for size, suffix in ((10**9, "bn"), (10**6, "m"), (10**3, "k")):
         if number >= 10 * size or (number >= size > 10**3):

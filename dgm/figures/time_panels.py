@@ -1,13 +1,12 @@
-"""Panels stacked on one time axis over the misfit strip, with markers, gaps and the chosen period."""
+"""Panels stacked on one time axis over a slim strip, with markers, gaps and the chosen period."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dgm.analysis.estimates import Estimates
 from dgm.figures.lines import Label, end_labels, leader_lines
+from dgm.figures.marks import Marks, Rule
 from dgm.figures.style import Canvas, Figure, Spec, translucent
 from dgm.figures.time_axis import Caption, TimeAxis, runs
 
@@ -24,24 +23,25 @@ class Panel(NamedTuple):
 class TimePanels:
     def __init__(
         self,
-        estimates: Estimates,
+        marks: Marks,
         window: slice,
         canvas: Canvas,
         panels: int,
-        labels: Sequence[str],
+        labels: Sequence[str] | None,
         at: int | None,
+        below: int = 0,
     ) -> None:
-        self.estimates, self.canvas = estimates, canvas
-        self.time = TimeAxis(estimates.timeline, window, canvas)
-        self.totals = estimates.totals[window]
-        self._has_strip = estimates.settings.method == "filter"
+        """Room is left for the `labels` at the lines' ends, if any may come, and `below` the time axis."""
+        self.marks, self.canvas = marks, canvas
+        self.time = TimeAxis(marks.timeline, window, canvas)
         em = canvas.font
-        right = (
-            max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em])
-            + (2 if len(labels) > 2 else 1) * em
-        )
-        margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": self.time.depth}
-        self.rows = _panels(panels, self._has_strip, canvas.height - margin["t"] - margin["b"], em)
+        right = 2.0 * em
+        if labels is not None:
+            right = max([*map(canvas.text_width, labels), 2 * em if canvas.narrow else 6 * em])
+            right += 2 * em if len(labels) > 2 else em
+        margin = {"l": round(4.9 * em), "r": round(right), "t": round(2.9 * em), "b": self.time.depth + below}
+        self.width = canvas.width - margin["l"] - margin["r"]
+        self.rows = _panels(panels, marks.strip is not None, canvas.height - margin["t"] - margin["b"], em)
         self._data: list[Spec] = []
         self._layout = canvas.layout(
             margin=margin,
@@ -50,7 +50,7 @@ class TimePanels:
             hoverdistance=-1,
             dragmode=False if canvas.narrow else "zoom",  # on a phone, dragging must scroll
             shapes=self._shapes(at),
-            annotations=self._captions(canvas.width - margin["l"] - margin["r"], at),
+            annotations=self._captions(at),
             meta={"click": "period"},
         )
 
@@ -84,69 +84,41 @@ class TimePanels:
         self._layout["annotations"].append(self.canvas.note(text, 0.5, sum(self.rows[0].domain) / 2, **place))
 
     def figure(self) -> Figure:
-        if self._has_strip:
-            self._misfit_strip(self.rows[-1])
+        if self.marks.strip:
+            self.fill(self.rows[-1], *self.marks.strip(self.time, self.rows[-1].pixels))
         return {"data": self._data, "layout": self._layout}
 
-    def _misfit_strip(self, strip: Panel) -> None:
-        canvas, theme, threshold = self.canvas, self.canvas.colours, self.estimates.settings.threshold
-        highest = float(np.nanmax(self.totals["misfit"], initial=1))
-        top = 1.15 * max(highest, min(threshold, 3 * highest + 4) if math.isfinite(threshold) else 0)
-        axis = canvas.axis(range=(0, top), showgrid=False, tickvals=[int(highest)], ticklabelstandoff=4)
-        traces: list[Spec] = [
-            {
-                "name": "Misfit",
-                "mode": "lines" if len(self.totals) > 1 else "markers",
-                "x": self.time.x.tolist(),
-                "y": self.totals["misfit"].round(4),
-                "line": {"color": theme.muted, "width": canvas.font / 11, "shape": "hvh"},
-                "hovertemplate": "Misfit <b>%{y:.1f}</b><extra></extra>",
-            }
-        ]
-        if threshold < top:
-            axis |= {"tickvals": [threshold], "showgrid": True, "gridcolor": theme.muted, "griddash": "dot"}
-            if not canvas.narrow:
-                name = Label("threshold", theme.muted, threshold)
-                label = end_labels([name], self.time.end, (0, top), strip.pixels, canvas)
-                traces.append(label | {"textfont": {"color": theme.muted}})
-        explanation = (
-            "and its threshold" if canvas.narrow else "how far each period departs from what was expected"
-        )
-        self.fill(strip, canvas.heading("Misfit", explanation), axis, traces)
-
     def _shapes(self, at: int | None) -> list[Spec]:
-        theme, periods = self.canvas.colours, self.time.periods
-        breaks, shocks = (np.flatnonzero(self.totals[kind]) for kind in ("reinitialised", "shock"))
-        strength = 0.55 if len(breaks) + len(shocks) < _CROWD else 0.2
+        theme, marks, time = self.canvas.colours, self.marks, self.time
+        dashed, dotted = (marks.ruled(time.window, rule) for rule in (Rule.DASHED, Rule.DOTTED))
+        strength = 0.55 if len(dashed) + len(dotted) < _CROWD else 0.2
         return [
-            *self.time.shading(self.totals["gap"] | self.totals["partial"], theme.shade),
-            *self.time.shading(periods == at, theme.highlight, at_least=5),
-            *self.time.rules(shocks, color=translucent(theme.ink, 0.6 * strength), width=1, dash="1px,3px"),
-            *self.time.rules(breaks, color=translucent(theme.ink, strength), width=1, dash="4px,3px"),
+            *time.shading((marks.gap | marks.partly_covered)[time.window], theme.shade),
+            *time.shading(time.periods == at, theme.highlight, at_least=5),
+            *time.rules(
+                dotted, color=translucent(theme.ink, 0.6 * strength), width=1, dash=Rule.DOTTED.value
+            ),
+            *time.rules(dashed, color=translucent(theme.ink, strength), width=1, dash=Rule.DASHED.value),
         ]
 
-    def _captions(self, width: float, at: int | None) -> list[Spec]:
-        """Where they crowd, the chosen period's wins, and then those of the largest misfits."""
-        totals, periods = self.totals, self.time.periods
-        marked = np.flatnonzero(totals["reinitialised"] | totals["shock"])
-        marked = marked[np.argsort(-totals["misfit"][marked])][:_MOST_CAPTIONS]
+    def _captions(self, at: int | None) -> list[Spec]:
+        """Where they crowd, the chosen period's wins, and then those of the most striking markers."""
+        marks, window, periods = self.marks, self.time.window, self.time.periods
+        markers = {marker.period: marker for marker in marks.within(window)}
+        ruled = [period for period, marker in markers.items() if marker.rule][:_MOST_CAPTIONS]
         wanted = []
-        for position in dict.fromkeys([*np.flatnonzero(periods == at).tolist(), *marked.tolist()]):
-            text = self.time.timeline.briefly(periods[position])
+        for period in dict.fromkeys([*periods[periods == at].tolist(), *ruled]):
+            text, marker = marks.timeline.briefly(period), markers.get(period)
             if self.canvas.narrow:
                 text = "<br>".join(text.rsplit(" ", 1))
-            elif totals["reinitialised"][position]:
-                text = f"Reinitialised<br>{text}"
-            elif totals["shock"][position]:
-                text = f"Shock<br>{text}"
-            is_chosen = periods[position] == at
-            is_faint = totals["shock"][position] and not is_chosen
-            wanted.append(Caption(position, f"<b>{text}</b>" if is_chosen else text, is_faint))
-        wanted += [
-            Caption(at, "Partly<br>covered", True) for at in np.flatnonzero(totals["partial"]).tolist()
-        ]
-        wanted += [Caption(at, "No data", True) for at in runs(totals["gap"])[0][:_MOST_CAPTIONS].tolist()]
-        return self.time.captions(wanted, width)
+            elif marker:
+                text = f"{marker.name}<br>{text}"
+            is_faint = marker is not None and marker.rule is Rule.DOTTED and period != at
+            wanted.append(Caption(period - periods[0], f"<b>{text}</b>" if period == at else text, is_faint))
+        partly, gaps = np.flatnonzero(marks.partly_covered[window]), runs(marks.gap[window])[0]
+        wanted += [Caption(position, "Partly<br>covered", True) for position in partly.tolist()]
+        wanted += [Caption(position, "No data", True) for position in gaps[:_MOST_CAPTIONS].tolist()]
+        return self.time.captions(wanted, self.width)
 
 
 def _panels(count: int, with_strip: bool, pixels: float, em: int) -> list[Panel]:

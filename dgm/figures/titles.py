@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from dgm.analysis.estimates import Estimates
 from dgm.events.table import Origin
@@ -26,7 +26,21 @@ class Described(Protocol):
     def settings(self) -> Settings: ...
 
 
-def roles(estimates: Estimates) -> list[tuple[str, str]]:
+class Counted(NamedTuple):
+    """Describes a chart of counts, which no method or setting of a fit shapes."""
+
+    origin: Origin
+    timeline: Timeline
+    settings: Settings
+
+    @classmethod
+    def of(cls, data: Described) -> "Counted":
+        return cls(
+            data.origin, data.timeline, Settings(period=data.settings.period, types=data.settings.types)
+        )
+
+
+def roles(estimates: Described) -> list[tuple[str, str]]:
     """Each effect's name, and what it is the odds of."""
     if estimates.origin.directed:
         return [("Sending", "sending"), ("Receiving", "receiving")]
@@ -40,21 +54,17 @@ def paths_title(estimates: Estimates, actors: Sequence[int]) -> str:
     return f"{listed([estimates.actors.names[actor] for actor in actors])}: {subject} over time"
 
 
-def paths_key(scale: str, rivals: Sequence[str]) -> str:
+def paths_key(scale: str, rivals: Sequence[str], has_turns: bool) -> str:
     marks = {
         "snapshots": "Rings are snapshots.",
         "smoothing": "Dashes are smoothing.",
         "filter": "Dots and dashes are the filter.",
         "adaptive": "Long dashes are adaptive.",
     }
-    key = "Bands are 95% intervals; ▲ marks a surprise." if scale == "effect" else "▲ marks a surprise."
+    key = "▲ marks a surprise, and ◇ a turning point in events." if has_turns else "▲ marks a surprise."
+    if scale == "effect":
+        key = f"Bands are 95% intervals; {key}"
     return " ".join([key, *(marks[rival] for rival in rivals)])
-
-
-def markers_key(estimates: Estimates, window: slice) -> str:
-    if estimates.totals[window]["reinitialised"].any():
-        return "Dashed: the network broke, so the filter reinitialised, or began afresh."
-    return ""
 
 
 def pace_in_words(pace: Pace, timeline: Timeline) -> str:

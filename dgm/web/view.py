@@ -59,7 +59,9 @@ class View:
     actors: tuple[str, ...] | None = declare(
         None, Parameter("An actor to show, by code or name; may be repeated.", many=True, link_name="actor")
     )
-    partner: str | None = declare(None, Parameter("The other actor of a pair.", link_name="with"))
+    partner: str | None = declare(
+        None, Parameter("The other actor of a pair.", link_name="with", outdates=_WITHIN_A_LIST)
+    )
     colours: tuple[tuple[str, str], ...] = declare(
         (), Parameter("An actor's colour, as in IRQ:red.", _COLOUR, many=True, link_name="colour")
     )
@@ -111,6 +113,12 @@ class View:
             commas=True,
             outdates=("page",),
         ),
+    )
+    among: str = declare(
+        "everyone", Parameter("Whose changes to show.", one_of("everyone", "chosen"), outdates=("page",))
+    )
+    order: str = declare(
+        "size", Parameter("How changes are listed.", one_of("size", "date"), outdates=("page",))
     )
     find: str = declare("", Parameter("Filters a list.", _FILTER, outdates=("page",)))
     page: int = declare(1, Parameter("The page of a list.", whole_number(1)))

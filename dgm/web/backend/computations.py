@@ -4,10 +4,12 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass, fields
 from typing import Generic, NamedTuple, TypeVar
 
+from dgm.analysis.changes import Changes, changes_of
 from dgm.analysis.estimates import Progress, estimate
 from dgm.analysis.forecasts import Forecasts, forecast
 from dgm.analysis.history import History
 from dgm.analysis.network_map import NetworkMap, network_map
+from dgm.analysis.paces import Family, Paces, learn_paces
 from dgm.events.table import Events
 from dgm.settings import FORECAST_SETTINGS, GRAPH_SETTINGS, Settings
 from dgm.timeline import Timeline
@@ -64,6 +66,31 @@ def _seconds_to_forecast(size: Size, settings: Settings) -> float:
     return _seconds_to_filter(size, settings) + size.periods * size.actors**2 * 8e-7
 
 
+def _seconds_to_track_actors(size: Size, settings: Settings) -> float:
+    return (
+        _seconds_to_scan(size, settings) + min(size.periods, 600) * 1e-3 + size.actors * size.periods * 7e-7
+    )
+
+
+def _seconds_to_track_all(size: Size, settings: Settings) -> float:
+    pairs = min(size.actors**2 / 2, size.events / 50)
+    return 3 * _seconds_to_track_actors(size, settings) + pairs * size.periods * 1e-6
+
+
+def _seconds_to_learn_paces(size: Size, settings: Settings) -> float:
+    return _seconds_to_scan(size, settings) + min(size.periods, 600) * 2e-3
+
+
+def _actor_changes(events: Events, settings: Settings, progress: Progress) -> Changes:
+    return changes_of(events, settings, progress, [Family.ACTOR])
+
+
+def _paces(events: Events, settings: Settings, progress: Progress) -> Paces:
+    return learn_paces(
+        History.of(events, settings), progress, [family for family in Family if family.by_role]
+    )
+
+
 def _unscored(events: Events, settings: Settings, progress: Progress) -> Forecasts:
     return forecast(events, settings, progress, scored=False)
 
@@ -80,4 +107,10 @@ ESTIMATES = Computation(estimate, "Fitting the model", _seconds_to_filter, ALL_S
 FORECASTS = Computation(forecast, "Scoring the forecasters", _seconds_to_forecast, FORECAST_SETTINGS)
 OUTLOOKS = Computation(_unscored, "Forecasting", _seconds_to_forecast, FORECASTS.depends_on)
 HISTORY = Computation(_history, "Indexing the ties", _seconds_to_scan, GRAPH_SETTINGS)
+PACES = Computation(_paces, "Learning how fast events change", _seconds_to_learn_paces, GRAPH_SETTINGS)
+CHANGES = Computation(changes_of, "Finding what changed", _seconds_to_track_all, GRAPH_SETTINGS)
+# Without the pairs, which take most of the time: this is all that the first chart waits for.
+ACTOR_CHANGES = Computation(
+    _actor_changes, "Finding turning points", _seconds_to_track_actors, GRAPH_SETTINGS
+)
 MAP = Computation(_map, "Laying out the network", _seconds_to_scan, GRAPH_SETTINGS)

@@ -12,7 +12,7 @@ from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import Explanation, explain, explaining_method
 from dgm.events.table import Events
 from dgm.figures import titles
-from dgm.web.page import controls, event_list, lists
+from dgm.web.page import change_lists, controls, event_list, lists, tracking
 from dgm.web.page.markers import shown_period
 from dgm.web.page.tabs.tab import Details
 from dgm.web.scene import Scene, once_per_scene
@@ -33,13 +33,14 @@ def details(scene: Scene) -> Details:
             controls.change("Show that day’s events", only_that_day, "inline", data_reveal="finder"),
         ]
     above = [event_list.heading(scene, "What happened"), html.P(lead, className="lead")]
+    above += change_lists.cautions(scene, tracking.actor_changes(scene))
     if found.movers:
         above.append(html.Div([_movers(estimates, found), _ties(scene, found)], className="side-by-side"))
-    return event_list.details(scene, _events(scene), [*above, html.H3("The events")])
+    return event_list.details(scene, period_events(scene), [*above, html.H3("The events")])
 
 
 def events_table(scene: Scene) -> pl.DataFrame:
-    return event_list.table(scene, _events(scene))
+    return event_list.table(scene, period_events(scene))
 
 
 def as_caption(scene: Scene) -> str:
@@ -47,7 +48,8 @@ def as_caption(scene: Scene) -> str:
     if scene.at is None:
         return ""
     words = "".join(phrase.text for phrase in narration.summary(*_explained(scene)))
-    return f"{phrasing.capitalised(scene.timeline.during(scene.at))}: {words}"
+    cautions = change_lists.cautions_in_words(scene, tracking.actor_changes(scene))
+    return " ".join([f"{phrasing.capitalised(scene.timeline.during(scene.at))}: {words}", *cautions])
 
 
 @once_per_scene
@@ -57,7 +59,8 @@ def _explained(scene: Scene) -> tuple[Estimates, Explanation]:
     return estimates, explain(estimates, scene.log, shown_period(scene))
 
 
-def _events(scene: Scene) -> Events:
+def period_events(scene: Scene) -> Events:
+    """Those of the chosen types."""
     rows = scene.log.rows(scene.timeline, shown_period(scene))
     return event_filter.of_types(scene.events.cut(rows), scene.settings.types)
 

@@ -1,10 +1,10 @@
 """The periods that stand out, as the keys and the buttons under a chart offer them."""
 
-import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from dgm.web.page import controls
+from dgm.figures.marks import Marks
+from dgm.web.page import controls, tracking
 from dgm.web.scene import Scene, once_per_scene
 
 _OFFERED = 5
@@ -13,27 +13,39 @@ HOW_TO_READ = {
     "reinitialised. It forgot the past and began afresh, and the two sides are separate fits.",
     "Shocks": "A faint dotted upright line: a period far from what was expected, after which things went on "
     "as before. Often it is one news story.",
+    "Many at once": "With adaptive, and on the scale of events, a dashed upright line marks a period "
+    "in which unusually many actors turned. That may be a crisis, or a change in how events were covered.",
     "Grey stripes": "Gaps, where the data hold no event at all, and a first or last period that they only "
     "partly cover.",
 }
 
 
+@once_per_scene
+def of_counts(scene: Scene) -> Marks:
+    return Marks.of_counts(tracking.history(scene), tracking.actor_changes(scene))
+
+
+@once_per_scene
+def of_method(scene: Scene) -> Marks:
+    if scene.settings.method == "adaptive":
+        return of_counts(scene)
+    return Marks.of_fit(scene.estimates)
+
+
+def _shown(scene: Scene) -> Marks:
+    return (scene.tab.marks or of_method)(scene)
+
+
 def marked_periods(scene: Scene) -> list[int]:
-    """Those among the periods shown that the charts mark, the most striking first."""
-    totals = scene.estimates.totals[scene.window]
-    marked = np.flatnonzero(totals["reinitialised"] | totals["shock"])
-    return [scene.periods[at] for at in marked[np.argsort(-totals["misfit"][marked], kind="stable")]]
+    """Those among the periods shown that the chart marks, the most striking first."""
+    return [marker.period for marker in _shown(scene).within(scene.window)]
 
 
 @once_per_scene
 def most_eventful(scene: Scene) -> int:
     if marked := marked_periods(scene):
         return marked[0]
-    totals = scene.estimates.totals[scene.window]
-    departure = totals["misfit"]
-    if np.isnan(departure).all():  # only the filter has a misfit
-        departure = totals["edges"] - totals["predicted_edges"]
-    return scene.periods[int(np.nan_to_num(departure).argmax())]
+    return scene.periods[int(_shown(scene).stir[scene.window].argmax())]
 
 
 def shown_period(scene: Scene) -> int:
@@ -41,8 +53,8 @@ def shown_period(scene: Scene) -> int:
     return most_eventful(scene) if scene.at is None else scene.at
 
 
-def shortcuts(scene: Scene) -> list[Component]:
+def shortcuts(scene: Scene, lead: str = "Why? Click any period, or") -> list[Component]:
     timeline = scene.timeline
     periods = sorted(marked_periods(scene)[:_OFFERED]) or [most_eventful(scene)]
     buttons = [controls.choice(timeline.briefly(at), "at", timeline.label(at)) for at in periods]
-    return [html.Span("Why? Click any period, or"), *buttons]
+    return [html.Span(lead), *buttons]

@@ -11,6 +11,7 @@ from dgm.web.scene import Scene
 from dgm.web.view import MAX_FILTER_LENGTH, PARAMETERS
 
 _AT_A_TIME = 40
+_AS_A_PAIR = {"view": "pair", "with": None}
 
 
 def frame() -> list[Component]:
@@ -56,6 +57,11 @@ def chosen(scene: Scene, canvas: Canvas) -> list[Component]:
         for actor, colour in scene.colours.items()
     ]
     uses = []
+    if len(chips) == 2:
+        does = editing("set", values=_AS_A_PAIR)
+        uses.append(
+            button("As a pair", does, "quiet", title="The events between these two", data_reveal="figure")
+        )
     if len(chips) > 1:
         uses += [button("Clear", editing("clearActors"), "quiet"), action("Merge…", "askToMerge", "quiet")]
     if chips:

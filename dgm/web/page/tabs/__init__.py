@@ -1,11 +1,22 @@
 """The tabs above the chart. Each is one figure, its numbers, and perhaps details below it."""
 
-from dgm.web.page.tabs import actors, density, forecasts, network, partners, paths, scatter, scores
+from dgm.web.page.tabs import (
+    actors,
+    changes,
+    density,
+    forecasts,
+    network,
+    pair,
+    partners,
+    paths,
+    scatter,
+    scores,
+)
 from dgm.web.page.tabs.tab import Tab
 
 TABS: dict[str, Tab] = {
     module.TAB.name: module.TAB
-    for module in (paths, partners, actors, network, scatter, density, forecasts, scores)
+    for module in (paths, changes, partners, pair, actors, network, scatter, density, forecasts, scores)
 }
 FIRST_TAB = next(iter(TABS.values()))
 

@@ -13,9 +13,9 @@ from dgm.analysis.estimates import measures_of
 from dgm.arrays import Floats, Ints
 from dgm.figures import titles
 from dgm.figures.export import Chart
-from dgm.figures.heat_map import heat_map
+from dgm.figures.heat_map import Rows, heat_map
 from dgm.figures.style import Canvas, Figure, empty_figure
-from dgm.web.page import controls, lists, switches
+from dgm.web.page import controls, lists, markers, switches
 from dgm.web.page.tabs.tab import Details, Tab
 from dgm.web.scene import Scene, once_per_scene
 
@@ -55,20 +55,24 @@ def _shaded(scene: Scene) -> str:
 
 
 def _chart(scene: Scene) -> Chart:
-    estimates, view = scene.estimates, scene.view
+    estimates, marks, view = scene.estimates, markers.of_method(scene), scene.view
     actors, paging, measures = _page(scene)
     measure = _shaded(scene)
 
     def draw(canvas: Canvas) -> Figure:
         if not actors:
             return empty_figure("No actor matches the filter", canvas)
-        return heat_map(estimates, actors, measures[measure], measure, scene.window, canvas)
+        known = estimates.actors
+        rows = Rows(
+            [known.names[actor] for actor in actors], "showActor", [known.codes[actor] for actor in actors]
+        )
+        return heat_map(marks, rows, measures[measure], measure, scene.window, canvas)
 
     key = f"Actors {paging.in_words}, by {'name' if view.sort == 'name' else _HEADINGS[view.sort].lower()}."
     title = _TITLES[view.sort][1 if view.reverse else 0]
     return Chart(
         f"{title}, among those matching {phrasing.quoted(view.find)}" if view.find else title,
-        f"{titles.setting(estimates, scene.window)} {key} {titles.markers_key(estimates, scene.window)}",
+        f"{titles.setting(estimates, scene.window)} {key} {marks.key(scene.window)}",
         titles.credit(estimates),
         draw,
     )

@@ -12,12 +12,13 @@ from dgm.web.scene import Scene
 
 
 def _chart(scene: Scene) -> Chart:
-    estimates = scene.estimates
+    estimates, marks = scene.estimates, markers.of_method(scene)
+    key = f"The band is a 95% interval. {marks.key(scene.window)}"
     return Chart(
         "How busy the whole network was",
-        f"{titles.setting(estimates, scene.window)} The band is a 95% interval.",
+        f"{titles.setting(estimates, scene.window)} {key}".strip(),
         titles.credit(estimates),
-        partial(density_figure, estimates, scene.window, at=scene.at),
+        partial(density_figure, estimates, marks, scene.window, at=scene.at),
     )
 
 

@@ -7,25 +7,66 @@ from dgm import phrasing
 from dgm.analysis import tables
 from dgm.analysis.advice import marker_runs
 from dgm.figures.export import Chart
+from dgm.figures.marks import Marks
 from dgm.figures.paths import paths_chart
-from dgm.web.page import controls, explanation, markers, notices, switches
-from dgm.web.page.tabs.tab import Tab
+from dgm.web.page import (
+    actor_events,
+    change_lists,
+    controls,
+    explanation,
+    markers,
+    notices,
+    switches,
+    tracking,
+)
+from dgm.web.page.tabs.tab import Details, Tab
 from dgm.web.scene import Scene
 
 _FEW_EVENTS = 10
-_SCALES = {"effect": "Against the average", "partners": "Partners"}
+_SCALES = {"effect": "Against the average", "partners": "Partners", "events": "Events"}
+
+
+def _is_counting(scene: Scene) -> bool:
+    """The scale of events needs no fit, and nothing here may then ask for one."""
+    return scene.view.scale == "events"
 
 
 def _chart(scene: Scene) -> Chart:
+    if _is_counting(scene):
+        return actor_events.chart(scene)
+    tracking.ask_at_once(scene, tracking.fit, tracking.actor_changes)
+    changes = tracking.actor_changes(scene)
     rivals = [scene.estimates_by(method) for method in scene.view.compare]
     return paths_chart(
-        scene.estimates, scene.colours, scene.window, scale=scene.view.scale, rivals=rivals, at=scene.at
+        scene.estimates,
+        scene.colours,
+        scene.window,
+        scale=scene.view.scale,
+        rivals=rivals,
+        at=scene.at,
+        changes=changes,
     )
 
 
+def _marks(scene: Scene) -> Marks:
+    return markers.of_counts(scene) if _is_counting(scene) else markers.of_method(scene)
+
+
+def _details(scene: Scene) -> Details:
+    return actor_events.details(scene) if _is_counting(scene) else explanation.details(scene)
+
+
+def _details_table(scene: Scene) -> pl.DataFrame:
+    return actor_events.events_table(scene) if _is_counting(scene) else explanation.events_table(scene)
+
+
+def _caption(scene: Scene) -> str:
+    return actor_events.caption(scene) if _is_counting(scene) else explanation.as_caption(scene)
+
+
 def _table(scene: Scene) -> pl.DataFrame:
-    if not scene.actors:
-        return tables.periods(scene.estimates, scene.window)
+    if _is_counting(scene):
+        return actor_events.table(scene)
     table = tables.everything(scene.estimates, scene.actors, scene.window)
     for method in scene.view.compare:
         rival = tables.everything(scene.estimates_by(method), scene.actors, scene.window)
@@ -35,12 +76,15 @@ def _table(scene: Scene) -> pl.DataFrame:
 
 
 def _switches(scene: Scene) -> list[Component]:
-    return [controls.segments("Scale", "scale", _SCALES), *switches.method(scene)]
+    scale = controls.segments("Scale", "scale", _SCALES)
+    return [scale] if _is_counting(scene) else [scale, *switches.method(scene)]
 
 
 def _remarks(scene: Scene) -> list[Component]:
     remarks = _scarce(scene)
-    if runs := marker_runs(scene.estimates):
+    if scene.actors:
+        remarks += change_lists.renamings(scene, tracking.actor_changes(scene), scene.actors)
+    if not _is_counting(scene) and (runs := marker_runs(scene.estimates)):
         adaptive = controls.change("Use adaptive", {"method": "adaptive"}, "inline")
         remarks.append(notices.remark(f"{runs.text}. ", adaptive))
     return remarks + notices.about_the_reading(scene)
@@ -67,9 +111,10 @@ TAB = Tab(
     switches=_switches,
     remarks=_remarks,
     shortcuts=markers.shortcuts,
-    details=explanation.details,
-    details_table=explanation.events_table,
-    caption=explanation.as_caption,
+    details=_details,
+    details_table=_details_table,
+    caption=_caption,
+    marks=_marks,
     window_title=lambda scene: phrasing.listed([scene.events.actors.names[actor] for actor in scene.actors]),
     explains=True,
     how_to_read={
@@ -82,6 +127,9 @@ TAB = Tab(
         "Dotted stretches": "The actor has had no tie in that role since the model last started, so the line "
         "shows only its silence and the model’s starting assumption.",
         "Triangles": "The actor’s own largest surprises: far more (▲) or fewer (▼) partners than expected.",
+        "Events": "Dots count the events sent and received in each period, and the line is their "
+        "lasting level. It is not relative, and it rises when an actor deals more with the same partners.",
+        **change_lists.HOW_TO_READ,
         **markers.HOW_TO_READ,
     },
 )

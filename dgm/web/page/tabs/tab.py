@@ -8,6 +8,7 @@ import polars as pl
 from dash.development.base_component import Component
 
 from dgm.figures.export import Chart
+from dgm.figures.marks import Marks
 from dgm.web.scene import Scene
 
 Part = Callable[[Scene], list[Component]]
@@ -38,5 +39,6 @@ class Tab:
     caption: Callable[[Scene], str] = lambda scene: ""  # when it is presented without one
     window_title: Callable[[Scene], str] | None = None  # if not the chart's title
     how_to_read: Mapping[str, str] = field(default_factory=dict)
+    marks: Callable[[Scene], Marks] | None = None  # the periods that stand out, if not by the method
     explains: bool = False  # a chosen period is explained below the chart
     has_slider: bool = False  # it shows one period at a time

@@ -1,0 +1,95 @@
+"""What a chart over time shows besides its lines: gaps, the periods that stand out, and a strip below."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from dgm.analysis.changes import Changes
+from dgm.analysis.estimates import Estimates
+from dgm.analysis.history import History
+from dgm.arrays import Bools, Floats, Ints
+from dgm.figures.strips import Strip, misfit_strip, turned_strip
+from dgm.figures.time_axis import TimeAxis
+from dgm.timeline import Timeline
+
+_BREAKS_KEY = "Dashed: the network broke, so the filter reinitialised, or began afresh."
+_CROWDS_KEY = "Dashed: many actors turned at once, in a crisis or because coverage changed."
+
+
+class Rule(Enum):
+    """The upright line at a marker, by its dashes."""
+
+    DASHED = "4px,3px"
+    DOTTED = "1px,3px"
+
+
+class Marker(NamedTuple):
+    period: int
+    name: str
+    rule: Rule | None
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    timeline: Timeline
+    gap: Bools  # (periods,)
+    partly_covered: Bools  # (periods,)
+    stir: Floats  # (periods,): how far each stands out, marked or not
+    markers: list[Marker]  # the most striking first
+    dashed_key: str = ""
+    strip: Callable[[TimeAxis, float], Strip] | None = None  # given its height in pixels
+
+    @classmethod
+    def of_fit(cls, estimates: Estimates, changes: Changes | None = None) -> "Marks":
+        """The adaptive method never restarts, so its markers come from the actors' `changes`."""
+        totals, settings = estimates.totals[:], estimates.settings
+        coverage = estimates.timeline, totals["gap"], totals["partial"]
+        if settings.method == "adaptive" and changes is not None:
+            return cls._of_crowds(*coverage, changes)
+        if settings.method != "filter":
+            return cls(*coverage, np.nan_to_num(totals["edges"] - totals["predicted_edges"]), [])
+        misfit = np.nan_to_num(totals["misfit"])
+        markers = [
+            Marker(period, "Reinitialised", Rule.DASHED)
+            if totals["reinitialised"][period]
+            else Marker(period, "Shock", Rule.DOTTED)
+            for period in _ranked(totals["reinitialised"] | totals["shock"], misfit)
+        ]
+        strip = partial(misfit_strip, totals["misfit"], settings.threshold)
+        return cls(*coverage, misfit, markers, _BREAKS_KEY, strip)
+
+    @classmethod
+    def of_counts(cls, history: History, changes: Changes) -> "Marks":
+        """These need no fit."""
+        return cls._of_crowds(history.timeline, history.exposure == 0, history.partial[:], changes)
+
+    @classmethod
+    def _of_crowds(cls, timeline: Timeline, gap: Bools, partly_covered: Bools, changes: Changes) -> "Marks":
+        turned = changes.turned.astype(float)
+        markers = [
+            Marker(period, f"{turned[period]:,.0f} turned", Rule.DASHED)
+            for period in _ranked(changes.many_at_once[:], turned)
+        ]
+        return cls(
+            timeline, gap, partly_covered, turned, markers, _CROWDS_KEY, partial(turned_strip, changes)
+        )
+
+    def within(self, window: slice) -> list[Marker]:
+        periods = range(self.timeline.count)[window]
+        return [marker for marker in self.markers if marker.period in periods]
+
+    def ruled(self, window: slice, rule: Rule) -> Ints:
+        """Positions in the `window`."""
+        periods = [marker.period for marker in self.within(window) if marker.rule is rule]
+        return np.array(sorted(period - (window.start or 0) for period in periods), dtype=np.int64)
+
+    def key(self, window: slice) -> str:
+        return self.dashed_key if len(self.ruled(window, Rule.DASHED)) else ""
+
+
+def _ranked(is_marked: Bools, stir: Floats) -> list[int]:
+    return sorted(np.flatnonzero(is_marked).tolist(), key=lambda period: -stir[period])
