@@ -8,6 +8,7 @@ const DOUBLE_CLICK_MS = 330;
 const SLOWEST_DOUBLE_CLICK_MS = 500;
 const STILL_PIXELS = 8;
 const NEAR_PIXELS = 13;
+const TIE_PIXELS = 5;
 const EXPLANATION_PIXELS = 240; // its heading and first lines
 
 const chart = () => /** @type {PlotlyElement} */ (byId("chart"));
@@ -41,12 +42,11 @@ function scalesOf({ xaxis = "x", yaxis = "y" }) {
     box,
     /** @type {(event: PointerEvent) => [number, number]} */
     valuesAt: (event) => [left + (event.clientX - box.left) / perX, top - (event.clientY - box.top) / perY],
-    /** @type {(event: PointerEvent, x: Coordinate, y: Coordinate) => number} */
-    distance: (event, x, y) =>
-      Math.hypot(
-        box.left + (asNumber(x) - left) * perX - event.clientX,
-        box.top + (top - asNumber(y)) * perY - event.clientY,
-      ),
+    /** @type {(event: PointerEvent, x: Coordinate, y: Coordinate) => [number, number]} in pixels */
+    offset: (event, x, y) => [
+      box.left + (asNumber(x) - left) * perX - event.clientX,
+      box.top + (top - asNumber(y)) * perY - event.clientY,
+    ],
   };
 }
 
@@ -60,8 +60,39 @@ function nearestPoint(event) {
     const [scales, does] = [trace.meta && scalesOf(trace), trace.meta?.do];
     if (!scales || !does) continue;
     for (const [at, value] of (trace.ids ?? []).entries()) {
-      const distance = scales.distance(event, trace.x[at] ?? Number.NaN, trace.y[at] ?? Number.NaN);
+      const distance = Math.hypot(
+        ...scales.offset(event, trace.x[at] ?? Number.NaN, trace.y[at] ?? Number.NaN),
+      );
       if (distance < nearest) [nearest, found] = [distance, { do: does, value }];
+    }
+  }
+  return found;
+}
+
+/**
+ * @param {PointerEvent} event
+ * @returns {Edit | null} nothing if the pointer is on a point
+ */
+function nearestTie(event) {
+  let [nearest, found] = [TIE_PIXELS, /** @type {Edit | null} */ (null)];
+  for (const trace of chart().data ?? []) {
+    const scales = trace.meta?.ties && scalesOf(trace);
+    if (!scales) continue;
+    const offsets = trace.x.map((x, at) => scales.offset(event, x, trace.y[at] ?? Number.NaN));
+    const isOn = offsets.some(
+      (offset, at) => Math.hypot(...offset) < (trace.marker?.size?.[at] ?? 0) / 2 + TIE_PIXELS,
+    );
+    if (isOn) return null;
+    for (const [source, target] of trace.meta?.ties ?? []) {
+      const [[x, y] = [0, 0], [toX, toY] = [0, 0]] = [offsets[source], offsets[target]];
+      const [alongX, alongY] = [toX - x, toY - y];
+      const share = Math.min(Math.max(-(x * alongX + y * alongY) / (alongX ** 2 + alongY ** 2), 0), 1);
+      const distance = Math.hypot(x + share * alongX, y + share * alongY);
+      if (distance < nearest)
+        [nearest, found] = [
+          distance,
+          { do: "showPair", source: trace.ids?.[source], target: trace.ids?.[target] },
+        ];
     }
   }
   return found;
@@ -72,7 +103,11 @@ function nearestPoint(event) {
  * @returns {Edit | null}
  */
 function meaningOf(event) {
-  const [point, meta, scales] = [nearestPoint(event), chart().layout?.meta, scalesOf({})];
+  const [point, meta, scales] = [
+    nearestTie(event) ?? nearestPoint(event),
+    chart().layout?.meta,
+    scalesOf({}),
+  ];
   if (point || !meta || !scales) return point;
   const [x, y] = scales.valuesAt(event);
   if (meta.click === "row") {
@@ -144,7 +179,9 @@ function zoomOut(before) {
 /** @param {PlotlyElement} element */
 function watchPlotly(element) {
   element.on("plotly_clickannotation", ({ annotation }) => {
-    if (canBeLeft()) edit({ do: "explainAt", x: asTime(asNumber(annotation.x)) });
+    if (!canBeLeft()) return;
+    if (annotation.name) edit({ do: "adjust", value: annotation.name });
+    else edit({ do: "explainAt", x: asTime(asNumber(annotation.x)) });
   });
   element.on("plotly_relayout", (changes) => {
     const [start, end] = [changes["xaxis.range[0]"], changes["xaxis.range[1]"]];

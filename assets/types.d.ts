@@ -73,7 +73,11 @@ interface Trace {
   xaxis?: string;
   yaxis?: string;
   /** A click near a point does this edit, with the point's id as its value. */
-  meta?: { do: string };
+  meta?: {
+    do: string /** Lines between its points; a click on one shows that pair. */;
+    ties?: [number, number][];
+  };
+  marker?: { size?: number[] };
   ids?: string[];
 }
 
@@ -95,7 +99,10 @@ interface PlotlyElement extends HTMLElement {
   data?: Trace[];
   layout?: Layout;
   on(name: "plotly_relayout", listener: (changes: Record<string, Coordinate>) => void): void;
-  on(name: "plotly_clickannotation", listener: (event: { annotation: { x: Coordinate } }) => void): void;
+  on(
+    name: "plotly_clickannotation",
+    listener: (event: { annotation: { x: Coordinate; name?: string } }) => void,
+  ): void;
 }
 
 declare const Plotly: {

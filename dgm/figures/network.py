@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dgm.analysis.estimates import Estimates
+from dgm.analysis.history import TieCounts
 from dgm.analysis.network_map import NetworkMap
 from dgm.arrays import Floats, Ints
 from dgm.figures.placing import point_labels
-from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
+from dgm.figures.style import Canvas, Figure, Spec, as_text
+from dgm.figures.ties import tie_legend, tie_shapes, width_steps
 from dgm.phrasing import counted
 
 MAX_TIES = 2500  # in one graph; beyond this the picture is only darker
@@ -19,18 +21,14 @@ _NAMED = 14
 
 class _Graph(NamedTuple):
     title: str
-    source: Ints  # positions among the map's members
-    target: Ints
+    ties: TieCounts  # among the map's members, busiest first
     effects: Floats  # (members, 2)
 
 
 def network_figure(
     estimates: Estimates, places: NetworkMap, colours: Mapping[int, str], period: int, canvas: Canvas
 ) -> Figure:
-    periods_tied = places.periods_tied
-    ever = np.nonzero(periods_tied)
-    strongest = np.argsort(-periods_tied[ever], kind="stable")
-    now = places.among_members(*estimates.graphs.ties(period), len(estimates.actors))
+    ever, now = (_once(places.ties(when), estimates.origin.directed) for when in (None, period))
     when = estimates.timeline.in_words(period)
     total = estimates.totals[period]
     states = (
@@ -40,15 +38,15 @@ def network_figure(
         ("partial", "partly covered"),
     )
     graphs = [
-        _Graph("All events at once", ever[0][strongest], ever[1][strongest], places.effects),
+        _Graph("All events at once", ever, places.effects),
         _Graph(
             ", ".join([when[0].upper() + when[1:], *(word for flag, word in states if total[flag])]),
-            *now,
+            now,
             estimates.by_period[period]["effect"][places.members],
         ),
     ]
     em = canvas.font
-    margin = {"l": em // 2, "r": em // 2, "t": 2 * em, "b": (5 if canvas.narrow else 3) * em}
+    margin = {"l": em // 2, "r": em // 2, "t": 2 * em, "b": (9 if canvas.narrow else 4) * em}
     width, height = canvas.width - em, canvas.height - margin["t"] - margin["b"]
     upright = height > width
     side = min(width, (height - 2 * em) / 2) if upright else min(height, width / 2 - em)
@@ -64,6 +62,7 @@ def network_figure(
             "xanchor": "center",
             "y": 0,
             "yanchor": "top",
+            "font": {"size": em - 1},
             "itemclick": False,
             "itemdoubleclick": False,
         },
@@ -82,9 +81,9 @@ def network_figure(
             layout[f"{axis}axis{suffix}"] = canvas.axis(
                 visible=False, range=(-_REACH, _REACH), domain=domain, anchor=other + suffix
             )
-        ties = counted(len(graph.source) // (1 if estimates.origin.directed else 2), "tie")
+        ties = counted(len(graph.ties.source), "tie")
         heading = canvas.heading(
-            graph.title, ties + (f", {MAX_TIES:,} drawn" if len(graph.source) > MAX_TIES else "")
+            graph.title, ties + (f", {MAX_TIES:,} drawn" if len(graph.ties.source) > MAX_TIES else "")
         )
         layout["annotations"].append(canvas.note(heading, centre, top, xanchor="center"))
         traces, shapes = _draw(graph, estimates, places, colours, side, canvas)
@@ -92,7 +91,11 @@ def network_figure(
         data += [
             {"showlegend": False} | trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in traces
         ]
-    return {"data": data + _legend(estimates, colours, side, canvas), "layout": layout}
+    return {"data": data + tie_legend(ever, side, canvas) + _legend(side, canvas), "layout": layout}
+
+
+def _once(ties: TieCounts, directed: bool) -> TieCounts:
+    return ties if directed else TieCounts(*(column[ties.source < ties.target] for column in ties))
 
 
 def _size(ratio: Floats, side: float) -> Floats:
@@ -110,34 +113,17 @@ def _draw(
 ) -> tuple[list[Spec], list[Spec]]:
     """The traces, and the shapes."""
     theme, members = canvas.colours, places.members.tolist()
-    source, target = graph.source[:MAX_TIES], graph.target[:MAX_TIES]
+    drawn = TieCounts(*(column[:MAX_TIES] for column in graph.ties))
+    source, target = drawn.source, drawn.target
     sizes = _size(np.exp(graph.effects).mean(axis=1), side)
-    tied = np.bincount(np.concatenate([graph.source, graph.target]), minlength=len(members))
+    tied = np.bincount(np.concatenate([graph.ties.source, graph.ties.target]), minlength=len(members))
     chosen = {
         members.index(actor): canvas.colour(colour) for actor, colour in colours.items() if actor in members
     }
 
-    strength = float(np.clip(4 / np.sqrt(len(source) + 1), 0.09, 0.5))
-    groups = [
-        (translucent(theme.ink, strength), ~np.isin(source, list(chosen)) & ~np.isin(target, list(chosen)))
-    ]
-    left = ~groups[0][1]
-    for member, colour in chosen.items():
-        own = left & ((source == member) | (target == member))
-        groups.append((translucent(colour, min(3.5 * strength, 0.9)), own))
-        left &= ~own
-    ties = [
-        {
-            "type": "path",
-            "path": _arrows(
-                places.positions, sizes, source[own], target[own], side, estimates.origin.directed
-            ),
-            "line": {"color": colour, "width": side / 480},
-            "layer": "below",
-        }
-        for colour, own in groups
-        if own.any()
-    ]
+    arrows = _arrows(places.positions, sizes, source, target, side, estimates.origin.directed)
+    is_chosen = np.isin(source, list(chosen)) | np.isin(target, list(chosen))
+    ties = tie_shapes(drawn, arrows, is_chosen, width_steps(places.ties()), side, canvas)
 
     names = [estimates.actors.names[actor] for actor in members]
     fills = [chosen.get(at) or (theme.muted if tied[at] else theme.shade) for at in range(len(members))]
@@ -151,7 +137,7 @@ def _draw(
             "opacity": 1,
             "line": {"color": theme.paper, "width": 1},
         },
-        "meta": {"do": "toggleActor"},
+        "meta": {"do": "toggleActor", "ties": np.column_stack([source, target]).tolist()},
         "ids": [estimates.actors.codes[actor] for actor in members],
         "text": [as_text(name) for name in names],
         "customdata": np.ascontiguousarray(np.exp(graph.effects), dtype=np.float32),
@@ -178,28 +164,26 @@ def _draw(
     return [nodes, labels], ties
 
 
-def _arrows(positions: Floats, sizes: Floats, source: Ints, target: Ints, side: float, heads: bool) -> str:
-    """Shafts and heads as one SVG path. As a trace, each tie would be an element of its own, and slow."""
+def _arrows(positions: Floats, sizes: Floats, source: Ints, target: Ints, side: float, heads: bool) -> Floats:
+    """The corners of each shaft and head, as x and y in turn."""
     points, pixel = positions @ [1, 1j], 2 * _REACH / side
     along = (points[target] - points[source]) / np.abs(points[target] - points[source])
     tail = points[source] + along * pixel * sizes[source] / 2
     tip = points[target] - along * pixel * (sizes[target] / 2 + 1)
+    if heads:  # each keeps to its right, so that a tie and its reply both show
+        tail, tip = (end - 1j * along * _REACH / 130 for end in (tail, tip))
     barbs = [tip - along * np.exp(1j * turn) * _REACH / 44 for turn in (0.33, -0.33)]
     corners = np.column_stack([tail, tip, *barbs, tip] if heads else [tail, tip])
-    template = ("M%.3f,%.3f" + "L%.3f,%.3f" * (corners.shape[1] - 1)) * len(corners)
-    return str(template % tuple(corners.view(float).ravel().tolist()))
+    return np.asarray(corners.view(float))
 
 
-def _legend(estimates: Estimates, colours: Mapping[int, str], side: float, canvas: Canvas) -> list[Spec]:
+def _legend(side: float, canvas: Canvas) -> list[Spec]:
     theme = canvas.colours
     entries = [
         ("average actor", theme.muted, 1, "circle"),
         ("10× as active", theme.muted, 10, "circle"),
         ("no tie", theme.shade, 1, "circle"),
-        *[("chosen", canvas.colour(colour), 3, "circle") for colour in list(colours.values())[:1]],
     ]
-    if estimates.origin.directed:
-        entries.append(("points to the receiver", theme.muted, 3, "arrow-right"))
     return [
         {
             "name": name,

@@ -50,6 +50,10 @@ def show_actor(editor: Editor, value: str) -> View:
     return add_actor(editor, value).changed({"view": None})
 
 
+def show_pair(editor: Editor, source: str, target: str) -> View:
+    return _charting(editor.scene, [source]).changed({"view": "pair", "with": target})
+
+
 def clear_actors(editor: Editor) -> View:
     return _charting(editor.scene, [])
 
@@ -102,6 +106,7 @@ EDITS: dict[str, Edit] = {
     "toggleActor": toggle_actor,
     "addBestMatch": add_best_match,
     "showActor": show_actor,
+    "showPair": show_pair,
     "clearActors": clear_actors,
     "mergeActors": merge_actors,
     "dropActors": drop_actors,

@@ -32,11 +32,14 @@ def _chart(scene: Scene) -> Chart:
 
 
 def _table(scene: Scene) -> pl.DataFrame:
-    estimates = scene.estimates
-    source, target = estimates.graphs.ties(shown_period(scene))
-    once = slice(None) if estimates.origin.directed else source < target
-    ties = tables.pairs(estimates.actors, source[once], target[once])
-    return ties.select(pl.lit(estimates.timeline.start(shown_period(scene)).item()).alias("period"), pl.all())
+    period = shown_period(scene)
+    ties = scene.log.ties(scene.timeline, period, scene.settings.types)
+    table = tables.pairs(scene.events.actors, ties.source, ties.target).with_columns(
+        events=ties.events, conflict_share=pl.Series(ties.conflict_share, nan_to_null=True)
+    )
+    if not scene.origin.directed:
+        table = table.filter(ties.source < ties.target)
+    return table.select(pl.lit(scene.timeline.start(period).item()).alias("period"), pl.all())
 
 
 TAB = Tab(
@@ -49,6 +52,8 @@ TAB = Tab(
     has_slider=True,
     how_to_read={
         "Two graphs": "All events at once, beside one period. Every actor keeps its place as you play.",
+        "Ties": "The wider, the more events. Red is over 60% conflict, and blue over 60% cooperation. An "
+        "arrow points to the receiver. Click a tie to see that pair.",
         "Circles": "The larger, the higher the actor’s odds of a tie. Click one to choose it.",
     },
 )
