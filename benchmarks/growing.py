@@ -41,7 +41,7 @@ def timed(work):
 def review(folder, store, versions=()):
     """All that a server's helper does, from the files to the stored events."""
     source = replace(ServedFiles([str(folder)], Options()).source(), versions=versions)
-    with closing(Shelf(store, source)) as shelf:
+    with closing(Shelf(store, source, folder.parent)) as shelf:
         edition = review_files(source, shelf)
     return edition.of(source)
 
@@ -89,7 +89,7 @@ def pick(files):
 
 
 def main():
-    cases = [(200, 2000, 1), (5000, 2000, 25), (20_000, 5000, 0), (20_000, 5000, 17)]
+    cases = [(200, 2000, 1), (5000, 2000, 25), (20_000, 5000, 0), (20_000, 5000, 17), (100_000, 5000, 0)]
     header = [
         "each file",
         "adding the fiftieth",

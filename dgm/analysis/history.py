@@ -54,8 +54,9 @@ class EventLog:
 
     @classmethod
     def of(cls, events: Events) -> "EventLog":
-        if (events.time[1:] < events.time[:-1]).any():
-            events = events.cut(np.argsort(events.time, kind="stable"))
+        ticks = events.time.view(np.int64) if events.is_dated else events.time  # far quicker to compare
+        if (ticks[1:] < ticks[:-1]).any():
+            events = events.cut(np.argsort(ticks, kind="stable"))
         return cls(events, events.time[::_STRIDE].copy())
 
     def rows(self, timeline: Timeline, period: int) -> slice:

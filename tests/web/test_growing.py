@@ -294,6 +294,21 @@ def test_the_old_view_stays_through_two_updates_and_a_kill(feed, tmp_path, job, 
         wait_until(lambda: shown(visitor) == (NEWEST, ""))
 
 
+def test_a_file_that_crashes_the_reader_holds_back_no_other(feed, tmp_path):
+    (gate := Gate(tmp_path)).hold("review_files").release(
+        "import dgm.events.reading.sources as s\n"
+        "faults = {'crash.csv': os.abort, 'fail.csv': lambda: 1 / 0}\n"
+        "s._sheets = lambda file, *more, read=s._sheets: faults.get(file.name, int)() or read(file, *more)"
+    )
+    with gate.serving(feed) as server:
+        (visitor := Visitor(server.url)).page(LINK)
+        for name in ("crash.csv", "fail.csv", "week9.csv"):
+            (feed / name).write_text(week(9))
+        wait_until(lambda: shown(visitor) == (NEWEST, ""))
+        notices = str(visitor.page(LINK, afresh=True)["parts"]["notices"])
+        assert "crash.csv crashed the reader" in notices and "fail.csv cannot be read" in notices
+
+
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis")
 def test_two_servers_and_a_worker_read_and_fit_an_update_once(feed, tmp_path):
     gate, redis = Gate(tmp_path), {"DGM_REDIS_URL": f"redis://127.0.0.1:{(port := free_port())}/0"}

@@ -17,9 +17,10 @@ from dgm.events.reading.containers import find_files
 from dgm.events.reading.options import Options
 from dgm.events.reading.pieces import PieceReader
 from dgm.web.backend.result_store import ResultStore
+from dgm.web.backend.review import review_files
 from dgm.web.backend.shelf import Shelf
 from dgm.web.backend.tasks import Source
-from tests.feeds import write_weeks
+from tests.feeds import week, write_weeks
 from tests.support import ROOT
 
 NAMES = ["United States", "united states", "UNITED STATES ", "Iran", "IRAN", "Iraq", "Côte d'Ivoire", "X", ""]
@@ -42,7 +43,7 @@ def everything(read):
 
 def through_pieces(home, files, options):
     source = Source("feed", "", options, tuple(files))
-    with closing(Shelf(ResultStore(home, 10**9), source)) as shelf:
+    with closing(Shelf(ResultStore(home, 10**9), source, home.parent)) as shelf:
         return shelf.read(source)
 
 
@@ -115,3 +116,18 @@ def test_each_file_is_read_once(tmp_path, monkeypatch):
     for weeks, options in (([0, 1], Options()), ([2], Options()), ([1], Options(until="2024-01-09"))):
         through_pieces(tmp_path, find_files([write_weeks(tmp_path / "feed", weeks)]), options)
     assert names == ["week0.csv", "week1.csv", "week2.csv"]
+
+
+def test_a_log_that_is_written_to_while_it_is_read_is_read_from_a_copy(tmp_path, monkeypatch):
+    read, log = PieceReader.read, write_weeks(tmp_path / "feed", [0]) / "week0.csv"
+
+    def meanwhile_growing(*arguments, **named):
+        with log.open("a") as file:
+            file.write(week(1).partition("\n")[2])
+        return read(*arguments, **named)
+
+    monkeypatch.setattr(PieceReader, "read", meanwhile_growing)
+    source = Source("feed", "", Options(), tuple(find_files([log])), place=str(log))
+    with closing(Shelf(ResultStore(tmp_path, 10**9), source, tmp_path)) as shelf:
+        edition = review_files(source, shelf)
+        assert (shelf.read(edition.of(source)).events.total, edition.faults) == (2 * 70, ())

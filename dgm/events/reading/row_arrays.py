@@ -84,7 +84,9 @@ class Collector:
             return slice(first, first)
         check_rows(first + len(own.line), name)
         actors = self.actors.numbers_of(rows.actors)
-        arrays = own._asdict() | {"source": actors.take(own.source), "target": actors.take(own.target)}
+        arrays = own._asdict()
+        if (actors != np.arange(len(actors))).any():  # the first sheet's numbers stay as they are
+            arrays |= {"source": actors.take(own.source), "target": actors.take(own.target)}
         if own.kind is not None:
             arrays["kind"] = self.kinds.numbers_of(rows.kinds).take(own.kind)
         if len(rows.dates) > 1:
@@ -104,6 +106,10 @@ class Collector:
     def finish(self) -> RowArrays:
         whole: dict[str, Any] = dict.fromkeys(_TYPES)
         for name, pieces in self._pieces.items():
+            (_, first), is_filled_in_later = pieces[0], name in ("time", "form")
+            if len(first) == self.rows and first.dtype == _TYPES[name] and not is_filled_in_later:
+                whole[name] = first
+                continue
             whole[name] = (np.ones if name == "weight" else np.zeros)(self.rows, _TYPES[name])
             while pieces:
                 start, piece = pieces.pop()

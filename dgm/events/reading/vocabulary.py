@@ -1,5 +1,6 @@
 """Each distinct text is kept, and later examined, only once."""
 
+import numpy as np
 import polars as pl
 
 from dgm.arrays import Array
@@ -17,7 +18,7 @@ class Vocabulary:
         return texts.fill_null("").cast(self._type)
 
     def numbers_of(self, texts: pl.Series) -> Array:
-        return texts.cast(self._type).to_physical().to_numpy()
+        return texts.cast(self._type).to_physical().to_numpy().view(np.int32)
 
     def texts(self) -> pl.Series:
         return self._categories.to_series().fill_null("")

@@ -13,7 +13,7 @@ from dgm.web.backend import limits
 from dgm.web.backend.helper_process import Helper, HelperCrashedError, HelperKilledError
 from dgm.web.backend.job_board import JobBoard
 from dgm.web.backend.result_store import ResultStore
-from dgm.web.backend.shelf import NotReadError, Shelf
+from dgm.web.backend.shelf import NotReadError, Shelf, blame_file
 from dgm.web.backend.tasks import Task
 
 ATTEMPTS = 3
@@ -85,15 +85,17 @@ class _Watch:
 def _attempts(
     task: Task[Any], board: JobBoard, store: ResultStore, helper: Helper | None, scratch: Path, watch: _Watch
 ) -> Any:
-    """Only a process that was killed from outside is worth another try."""
+    """Another try is worth it if the process was killed from outside, or a file can be left out."""
     if helper is None:
-        return _produce(task, store, watch, may_read=False)
+        return _produce(task, store, watch, None)
     while board.count_attempt(task.key) <= ATTEMPTS:
         try:
             return helper.run(_produce_in_helper, (task, store, scratch), watch)
         except HelperKilledError:
             continue
         except HelperCrashedError:
+            if blame_file(store, scratch):
+                continue
             if task.settings is None:
                 raise DgmError(
                     "the reader crashed on these files, which may be damaged or too large for this server; "
@@ -106,15 +108,15 @@ def _attempts(
 def _produce_in_helper(task: Task[Any], store: ResultStore, scratch: Path, progress: _Progress) -> Any:
     tempfile.tempdir = str(scratch)  # whatever is unpacked goes with the job, even if this process is killed
     try:
-        return _produce(task, store, progress, may_read=True)
+        return _produce(task, store, progress, scratch)
     finally:
         tempfile.tempdir = None
 
 
-def _produce(task: Task[Any], store: ResultStore, progress: _Progress, *, may_read: bool) -> Any:
+def _produce(task: Task[Any], store: ResultStore, progress: _Progress, scratch: Path | None) -> Any:
     """Computes and stores the result. Returns it only if the disk would not take it."""
     try:
-        with closing(Shelf(store, task.source, may_read=may_read)) as shelf:
+        with closing(Shelf(store, task.source, scratch)) as shelf:
             result = task.compute(shelf, progress)
         return None if store.write(task.key, result) else result
     except NotReadError:
