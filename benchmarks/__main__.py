@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("filter", "reading", "page", "waits", "many_users", "evidence", "changes", "growing")
+NAMES = ("filter", "reading", "page", "waits", "many_users", "evidence", "changes", "growing", "digest")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -89,20 +89,28 @@ def stance_of(row: Any) -> Stance | None:
     return None if row["stance"] == NONE else Stance(row["stance"])
 
 
-def change_in_words(changes: Changes, actors: Actors, row: Any, *, dated: bool = True) -> str:
+def whose_events(changes: Changes, actors: Actors, row: Any) -> str:
+    """The series of one `row` of `changes`, as in "conflict between Iraq and Kuwait"."""
+    names = [actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE]
+    who = f"involving {names[0]}" if len(names) == 1 else f"between {names[0]} and {names[1]}"
+    return f"{changes.subjects[stance_of(row)]} {who}"
+
+
+def change_in_words(
+    changes: Changes, actors: Actors, row: Any, *, dated: bool = True, cautious: bool = True
+) -> str:
     """One `row` of `changes` as a sentence without its full stop, which if `dated` begins with the period.
 
     "July 1990: conflict between Iraq and Kuwait rose from about 0 to 20 events a month".
+    If `cautious`, a high or a low says that it may not last.
     """
     timeline, kind, subject = changes.timeline, Kind(row["kind"]), changes.subjects[stance_of(row)]
-    names = [actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE]
-    who = f"involving {names[0]}" if len(names) == 1 else f"between {names[0]} and {names[1]}"
     is_plural = subject.endswith("events")
-    before, after = _rounded(row["before"], row["after"], exact_after=kind > Kind.FALL)
+    before, after = rounded(row["before"], row["after"], exact_after=kind > Kind.FALL)
     if not is_plural:
         after += " event" if after == "1" else " events"
     if kind <= Kind.FALL:
-        what = f"{_VERBS[kind]} from about {before} to {after} {_each_period(timeline)}"
+        what = f"{_VERBS[kind]} from about {before} to {after} {each_period(timeline)}"
     else:
         expected = (
             "none were" if before == "0" else "about 1 was" if before == "1" else f"about {before} were"
@@ -110,15 +118,14 @@ def change_in_words(changes: Changes, actors: Actors, row: Any, *, dated: bool =
         if kind <= Kind.DIP:
             what = f"{_VERBS[kind]} to {after}, where {expected} expected"
         else:
-            what = (
-                f"{'were' if is_plural else 'was'} {_VERBS[kind]}, at {after} where {expected} expected; "
-                "it is too early to tell whether that will last"
-            )
-    said = f"{subject} {who} {what}"
+            what = f"{'were' if is_plural else 'was'} {_VERBS[kind]}, at {after} where {expected} expected"
+            if cautious:
+                what += "; it is too early to tell whether that will last"
+    said = f"{whose_events(changes, actors, row)} {what}"
     return capitalised(f"{timeline.in_words(int(row['period']))}: {said}" if dated else said)
 
 
-def _rounded(before: float, after: float, *, exact_after: bool) -> tuple[str, str]:
+def rounded(before: float, after: float, *, exact_after: bool) -> tuple[str, str]:
     """Whole numbers of two figures at most, unless that would hide or distort the change."""
     if not exact_after and max(before, after) < 2.5:
         return f"{round(before, 1):g}", f"{round(after, 1):g}"
@@ -126,7 +133,7 @@ def _rounded(before: float, after: float, *, exact_after: bool) -> tuple[str, st
     return f"{rough[0]:,}", f"{round(after) if exact_after else rough[1]:,}"
 
 
-def _each_period(timeline: Timeline) -> str:
+def each_period(timeline: Timeline) -> str:
     if timeline.unit == "hour":
         return "an hour"
     return f"a {timeline.unit}" if timeline.unit.isalpha() else "a period"

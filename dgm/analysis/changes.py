@@ -20,16 +20,16 @@ from dgm.timeline import Timeline
 
 WATCHED = (Family.ACTOR, Family.PAIR, Family.PAIR_CONFLICT, Family.PAIR_COOPERATION)
 NONE = -1  # the partner of an actor's own change, and the stance of a change in all events
-_MEASURES = ("period", "kind", "before", "after", "probability", "size")
+MEASURES = ("period", "kind", "before", "after", "probability", "size")
 ROW = np.dtype(
-    [("actor", "i4"), ("partner", "i4"), ("stance", "i1"), *((name, CHANGE[name]) for name in _MEASURES)],
+    [("actor", "i4"), ("partner", "i4"), ("stance", "i1"), *((name, CHANGE[name]) for name in MEASURES)],
     align=True,
 )
 CROWD_ALARMS = 0.01  # the chance that steady actors have any period in which many seem to turn at once
 NEWS_ALARMS = 0.1  # false items in a period, among all the series watched
 # A change in one class says more than one in all events, so its size counts for more. Conflict then wins if
 # it makes about two fifths of the change; cooperation, which includes mere comment, needs two thirds.
-_MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
+MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
 _NEARBY = 12  # periods on either side
 _SMALLEST_CROWD = 3  # two actors turn whenever their pair does
 _COUNTS_AT_ONCE = 1_000_000
@@ -133,7 +133,7 @@ def _scan(
             block = members[first : first + at_once]
             found = follow_counts(family.counts(history, block), pace, history.exposure, bands=False).changes
             rows = np.empty(len(found), ROW)
-            for name in _MEASURES:
+            for name in MEASURES:
                 rows[name] = found[name]
             owners = block[found["series"]]
             rows["actor"], rows["partner"] = owners.T if family.of_pairs else (owners, NONE)
@@ -146,7 +146,7 @@ def _one_for_each_happening(rows: Array) -> Array:
     is_down = is_downward(rows)
     order = np.lexsort((rows["period"], is_down, rows["partner"], rows["actor"]))
     rows, is_down = rows[order], is_down[order]
-    merit = rows["size"] * _MERIT[rows["stance"]]
+    merit = rows["size"] * MERIT[rows["stance"]]
     is_kept = np.ones(len(rows), dtype=bool)
     for apart in range(1, 2 * len(Stance)):  # two periods hold at most six changes of a pair
         one, other = rows[:-apart], rows[apart:]

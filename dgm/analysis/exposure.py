@@ -25,19 +25,31 @@ def exposure_of(events: Events, timeline: Timeline, periods: Ints) -> tuple[Floa
     `periods` is each event's. An ordinary period's exposure is 1, and a gap's is 0.
     """
     totals = np.bincount(periods, events.weight, timeline.count).astype(float)
+    shares, partial = coverage_of(events, timeline)
+    return exposure_and_gaps(totals, shares, timeline)[0], partial
+
+
+def exposure_and_gaps(totals: Floats, shares: Floats, timeline: Timeline) -> tuple[Floats, Bools]:
+    """The exposure (periods + 1,) and the gaps, from each period's events and the share of it covered."""
+    exposure = _rhythm(totals, shares, timeline) * np.append(shares, 1)
+    gaps = _gaps(totals, exposure[:-1])
+    exposure[:-1][gaps] = 0
+    return exposure, gaps
+
+
+def coverage_of(events: Events, timeline: Timeline) -> tuple[Floats, Bools]:
+    """The share of each period that the `events` cover, and the periods of which they miss much."""
     edges = timeline.starts(np.arange(timeline.count + 1))
     first, end = _covered(events, edges)
     shares = np.clip(
         (np.minimum(edges[1:], end) - np.maximum(edges[:-1], first)) / np.diff(edges), _LEAST_SHARE, 1
     )
     shares[shares > 1 - 1e-6] = 1  # bins of plain numbers are rounded
-    exposure = _rhythm(totals, shares, timeline) * np.append(shares, 1)
-    exposure[:-1][_gaps(totals, exposure[:-1])] = 0
     partial = np.zeros(timeline.count, dtype=bool)
     starts_late, ends_early = timeline.partly_covered(first, end)
     partial[0] |= starts_late
     partial[-1] |= ends_early
-    return exposure, partial
+    return shares, partial
 
 
 def _covered(events: Events, edges: Array) -> tuple[Any, Any]:

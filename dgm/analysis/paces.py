@@ -1,6 +1,6 @@
 """The families of series that are followed, and the pace that is learnt for each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -94,18 +94,26 @@ def learn_paces(
 
 def _learn_tiers(history: History, family: Family) -> Tiers:
     units, events = family.units(history)
+    return learn_tiers(events, lambda chosen: family.counts(history, units[chosen]), history.exposure)
+
+
+def learn_tiers(events: Ints, counts_of: Callable[[Ints], Floats], exposure: Floats) -> Tiers:
+    """The paces of units with these `events` (units,), which were seen at `exposure` (periods,).
+
+    `counts_of` gives the counts (periods, series) of the units at some positions.
+    """
     busiest = np.argsort(-events, kind="stable")[: min(TEACHERS, np.count_nonzero(events))]
     if not len(busiest):
         return Tiers((Pace(),), ())
-    counts = family.counts(history, units[busiest])
+    counts = counts_of(busiest)
     stretch, each = _busiest_stretch(counts.sum(axis=1)), counts.shape[1] // len(busiest)
 
     @cache
     def learnt(first: int, last: int) -> Pace:
-        return learn_count_pace(counts[stretch, first * each : last * each], history.exposure[stretch])
+        return learn_count_pace(counts[stretch, first * each : last * each], exposure[stretch])
 
     tiers = []
-    if np.count_nonzero(history.exposure) >= _FEWEST_PERIODS:
+    if np.count_nonzero(exposure) >= _FEWEST_PERIODS:
         tiers = [(first, min(last, len(busiest))) for first, last in TIERS if first < len(busiest)]
     paces = [learnt(*tier) for tier in [*tiers, (0, min(TEACHERS // each, len(busiest)))]]
     return Tiers(tuple(paces), tuple(int(events[busiest[last - 1]]) - 1 for _, last in tiers))

@@ -85,6 +85,11 @@ class TieIndex:
         owner, cells = ranges(*np.split(self._first_from(np.tile(actors, 2), wanted), 2))
         return self._cells(owner, self.keys[cells], self.events[cells])
 
+    def first_period(self, stance: Stance) -> int:
+        """The first with any event of this `stance`, of which there must be one."""
+        moments = self.keys % np.int64(self.periods * len(Stance))
+        return int(moments[moments % len(Stance) == stance].min()) // len(Stance)
+
     def _first_from(self, actors: Ints, keys: Ints) -> Ints:
         """A binary search for each key among its own actor's cells, all at once."""
         low, high = self.bounds[actors], self.bounds[actors + 1]

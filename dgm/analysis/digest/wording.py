@@ -1,0 +1,199 @@
+"""News in sentences, the same on the page, in a file and in a feed."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dgm.analysis.change_list import change_in_words, each_period, rounded, stance_of, whose_events
+from dgm.analysis.changes import NONE, is_downward
+from dgm.analysis.digest.choosing import News
+from dgm.analysis.digest.replay import FEWEST_PERIODS
+from dgm.arrays import Array, Floats
+from dgm.events.actors import Actors
+from dgm.models.turning_points import Kind
+from dgm.phrasing import capitalised, counted, listed
+
+TOP = 5  # lines in each section, unless more are asked for
+_NAMED = 3  # of the other findings in a happening
+Place = dict[str, list[str]]  # the parameters of a link that choose what it shows
+
+
+class Line(NamedTuple):
+    text: str
+    detail: str
+    recent: Floats  # the counts of the last periods, NaN where there is none
+    is_down: bool
+    place: Place
+
+
+class Section(NamedTuple):
+    name: str
+    title: str
+    lines: list[Line]
+    more: int  # lines that were cut
+
+
+class Digest(NamedTuple):
+    title: str
+    summary: str  # one sentence, which for a quiet period is all there is
+    caution: str
+    sections: list[Section]  # none for a quiet period
+    place: Place  # of the digest itself
+
+
+def digest_of(news: News, actors: Actors, top: int = TOP) -> Digest:
+    """The `news` about these `actors`, with at most `top` lines in a section."""
+    words, findings = _Words(news, actors), news.findings
+    title = capitalised(words.timeline.in_words(findings.period))
+    if findings.in_progress:
+        title += " so far"
+    place = {"view": ["changes"], "at": [words.at]}
+    if news.watch_list:
+        title += f", for {words.watch_list}"
+        place |= {"among": ["chosen"], "actor": [actors.codes[actor] for actor in news.watch_list]}
+    if not news.has_news:
+        return Digest(title, words.quiet(), "", [], place)
+
+    def section(name: str, heading: str, found: list[Array], line: Callable[[Array], Line]) -> Section:
+        return Section(name, heading, [line(rows) for rows in found[:top]], max(len(found) - top, 0))
+
+    sections = [
+        Section("network", "The whole network", [words.network()], 0),
+        section("changed", "Far from the forecast, or turned", news.changed, words.changed),
+        section("first_seen", "Seen for the first time", news.first_seen, words.first_seen),
+        section("to_watch", "To watch: well above their usual", news.to_watch, words.to_watch),
+    ]
+    sections = [one for one in sections if one.lines]
+    lead = next((one for one in sections if one.name in ("changed", "first_seen")), sections[0])
+    caution = ""
+    if findings.in_progress:
+        caution = "This period is still in progress: forecasts are for the part so far, and no fall is reported."
+    return Digest(title, lead.lines[0].text, caution, sections, place)
+
+
+class _Words:
+    def __init__(self, news: News, actors: Actors) -> None:
+        self.news, self.actors, self.changes = news, actors, news.findings.changes
+        self.timeline = self.changes.timeline
+        self.at = self.timeline.label(news.findings.period)
+        self.unit = self.timeline.unit if self.timeline.unit.isalpha() else "period"
+        self.watch_list = listed([actors.names[actor] for actor in news.watch_list])
+
+    def quiet(self) -> str:
+        news = self.news
+        if news.findings.is_too_early:
+            return f"It is too early to say what is unusual: that takes {FEWEST_PERIODS} earlier {self.unit}s."
+        said = f"A quiet {self.unit}"
+        if news.findings.in_progress:
+            said += " so far"
+        if news.watch_list:
+            said += f" for {self.watch_list}: nothing turned or stood out"
+        else:
+            said += f": nothing turned or stood out among {counted(news.findings.network.events, 'event')}"
+        if news.is_network_unusual:
+            said += ", though the network as a whole was unusual"
+        for found, what in ((news.first_seen, "seen for the first time"), (news.to_watch, "well above usual")):
+            if found:
+                said += f"; {what}: {_some([self._who(rows[0]) for rows in found[:_NAMED]], len(found))}"
+        return f"{said}."
+
+    def network(self) -> Line:
+        network, changes = self.news.findings.network, self.changes
+        place = {"view": ["density"], "at": [self.at]}
+        if network.is_gap:
+            text = "No events were recorded at all, which looks like a gap in the data."
+            return Line(text, "", network.recent, False, place)
+        expected = rounded(network.expected, 0, exact_after=True)[0]
+        count = f"{counted(network.events, 'event')}, where about {expected} were expected"
+        text = f"It was unusual, with {count}." if self.news.is_network_unusual else f"Nothing unusual: {count}."
+        details = []
+        for change in network.change:
+            if change["kind"] > Kind.FALL:
+                text = f"Unusually {'busy' if change['kind'] == Kind.HIGH else 'slow'}: {count}."
+            else:
+                before, after = rounded(change["before"], change["after"], exact_after=False)
+                text = (
+                    f"All events together {'rose' if change['kind'] == Kind.RISE else 'fell'} from about "
+                    f"{before} to {after} {each_period(self.timeline)}{self._when(change)}."
+                )
+        if changes.many_at_once[-1]:
+            crowd = f"{counted(int(changes.turned[-1] + changes.unusual[-1]), 'actor')} changed at once"
+            if len(network.change):
+                details.append(f"{crowd}.")
+            else:
+                text = f"{crowd}, which is unusually many. There were {count}."
+        if self.news.is_network_unusual:
+            details.append("That may be real, or a change in how events were covered.")
+        return Line(text, " ".join(details), network.recent, bool(is_downward(network.change).any()), place)
+
+    def changed(self, rows: Array) -> Line:
+        text = change_in_words(self.changes, self.actors, rows[0], dated=False, cautious=False)
+        return self._line(rows, f"{text}{self._when(rows[0])}.", self._others(rows))
+
+    def first_seen(self, rows: Array) -> Line:
+        lead = rows[0]
+        events = counted(int(lead["recent"][-1]), "event")
+        if (stance := stance_of(lead)) is not None:
+            events += f" of {self.changes.subjects[stance]}"
+        if lead["partner"] == NONE:
+            text = f"{self.actors.names[lead['actor']]} appeared, in {events}."
+        else:
+            one, other = (self.actors.names[lead[end]] for end in ("actor", "partner"))
+            text = f"{one} and {other} had their first dealings: {events}."
+        return self._line(rows, text, self._others(rows))
+
+    def to_watch(self, rows: Array) -> Line:
+        lead = rows[0]
+        usual, level = rounded(lead["before"], lead["after"], exact_after=False)
+        low, high = rounded(lead["ahead"][1], lead["ahead"][2], exact_after=False)
+        text = (
+            f"{capitalised(whose_events(self.changes, self.actors, lead))}: about {level} "
+            f"{each_period(self.timeline)}, against a usual {usual}."
+        )
+        return self._line(rows, text, f"Next {self.unit}, likely {low} to {high}.")
+
+    def _line(self, rows: Array, text: str, detail: str) -> Line:
+        lead, codes = rows[0], self.actors.codes
+        place = {"actor": [codes[lead["actor"]]], "at": [self.timeline.label(int(lead["period"]))]}
+        if lead["partner"] == NONE:
+            place["scale"] = ["events"]
+        else:
+            place |= {"view": ["pair"], "with": [codes[lead["partner"]]]}
+        return Line(text, detail, lead["recent"], bool(is_downward(rows)[0]), place)
+
+    def _when(self, row: Any) -> str:
+        if row["kind"] > Kind.FALL or row["period"] == self.news.findings.period:
+            return ""
+        return f", starting {self.timeline.during(int(row['period']))}"
+
+    def _others(self, rows: Array) -> str:
+        """The rest of a happening. Where a pair leads, its own two actors go without saying."""
+        lead = rows[0]
+        said = {(lead["actor"], lead["partner"]), (lead["actor"], NONE), (lead["partner"], NONE)}
+        others = []
+        for row in rows[np.argsort(rows["partner"] == NONE, kind="stable")]:  # pairs say more
+            if (row["actor"], row["partner"]) not in said:
+                said.add((row["actor"], row["partner"]))
+                others.append(row)
+        if not others:
+            return ""
+        return f"With it: {_some([self._briefly(row) for row in others[:_NAMED]], len(others))}."
+
+    def _briefly(self, row: Any) -> str:
+        before, after = rounded(row["before"], row["after"], exact_after=row["kind"] > Kind.FALL)
+        numbers = f"{before} to {after}" if row["kind"] <= Kind.FALL else f"{after} against {before}"
+        if row["is_new"]:
+            numbers = f"{after}, the first"
+        if (stance := stance_of(row)) is not None:
+            numbers = f"{self.changes.subjects[stance]}, {numbers}"
+        return f"{self._who(row)} ({numbers})"
+
+    def _who(self, row: Any) -> str:
+        return "–".join(self.actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE)
+
+
+def _some(named: Sequence[str], total: int) -> str:
+    if total > len(named):
+        return f"{', '.join(named)} and {total - len(named):,} more"
+    return listed(named, len(named))
