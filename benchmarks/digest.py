@@ -1,6 +1,7 @@
 """Simulated feeds replayed period by period: the digest beside the rule of thumb, and how long it takes."""
 
 import time
+from unittest.mock import patch
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dgm.analysis.changes import is_downward
 from dgm.analysis.digest.choosing import News
 from dgm.analysis.digest.findings import findings_of
 from dgm.analysis.estimates import no_progress
+from dgm.models.turning_points import LARGE
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
@@ -29,6 +31,7 @@ CONDITIONS = {  # drift and noise, in logs
     "drift 0.05, noise 0.35": (0.05, 0.35),
     "drift 0.1, noise 0.6": (0.1, 0.6),
 }
+VARIANTS = {"the digest": LARGE, "if size alone made no news": np.inf}
 MINIMUMS = (0, 3, 5, 8, 10, 15, 20, 30, 50, 100)
 
 
@@ -47,17 +50,18 @@ def feed(seed, drift, noise):
 
 
 def digest_alarms(counts):
-    """(2, scored periods, pairs): where a digest had a line on a rise of the pair or its actors, or a fall."""
+    """(VARIANTS, 2, scored periods, pairs): where a digest told of a pair's or its actors' rise, or fall."""
     period, pair = np.nonzero(counts)
     events = as_events(period, 2 * pair, 2 * pair + 1, 2 * PAIRS, weight=counts[period, pair])
     pair_of = np.repeat(np.unique(pair), 2)
-    alarms = np.zeros((2, *counts.shape), dtype=bool)
+    alarms = np.zeros((len(VARIANTS), 2, *counts.shape), dtype=bool)
     for findings in findings_of(events, MONTHLY, no_progress, *range(FIRST_SCORED, PERIODS)):
-        news = News.of(findings)
-        if news.has_news:
-            for rows in news.changed + news.first_seen:
-                alarms[is_downward(rows).astype(int), findings.period, pair_of[rows["actor"]]] = True
-    return alarms[:, FIRST_SCORED:]
+        for own, large in zip(alarms, VARIANTS.values(), strict=True):
+            with patch("dgm.analysis.changes.LARGE", large):
+                news = News.of(findings)
+            for rows in news.changed + news.notable_newcomers:
+                own[is_downward(rows).astype(int), findings.period, pair_of[rows["actor"]]] = True
+    return alarms[:, :, FIRST_SCORED:]
 
 
 def rules(counts):
@@ -80,21 +84,22 @@ def missed_by(variants, is_calm, false_alarms, is_surge):
 
 
 def surges():
-    rows = {1e-9: [], SIZEABLE: []}
+    tables, digests = {variant: [] for variant in VARIANTS}, FEEDS * (PERIODS - FIRST_SCORED)
     for number, (name, condition) in enumerate(CONDITIONS.items()):
         feeds = [feed([number, seed], *condition) for seed in range(FEEDS)]
-        rose, fell = np.concatenate([digest_alarms(counts) for counts, _, _ in feeds], axis=2)
+        alarms = np.concatenate([digest_alarms(counts) for counts, _, _ in feeds], axis=-1)
         counts, extra, is_calm = (np.hstack(part) for part in zip(*feeds, strict=True))
         extra, is_calm = extra[FIRST_SCORED:], is_calm[FIRST_SCORED:]
-        false_alarms, digests = int((rose & is_calm).sum()), FEEDS * (PERIODS - FIRST_SCORED)
-        for least, table in rows.items():
-            is_surge = extra >= least
-            missed = [missed_by(one, is_calm, false_alarms, is_surge) for one in rules(counts).values()]
-            own = np.mean(~rose[is_surge])
-            alarms = [f"{false_alarms / digests:.2f}", f"{(fell & is_calm).sum() / digests:.2f}"]
-            table.append([name, is_surge.sum(), *alarms, *(f"{share:.0%}" for share in (own, *missed))])
-    for table in rows.values():
-        print_table(["feed", "surges", "false rises", "false falls", "digest", *rules(counts)], table)
+        for table, (rose, fell) in zip(tables.values(), alarms, strict=True):
+            false_alarms, kinds = int((rose & is_calm).sum()), (extra > 0, extra >= SIZEABLE)
+            missed = [[np.mean(~rose[is_surge]) for is_surge in kinds]] + [
+                [missed_by(rule, is_calm, false_alarms, is_surge) for is_surge in kinds]
+                for rule in rules(counts).values()
+            ]
+            false = [f"{count / digests:.2f}" for count in (false_alarms, (fell & is_calm).sum())]
+            table.append([name, *false, *(f"{every:.0%} / {sizeable:.0%}" for every, sizeable in missed)])
+    for variant, table in tables.items():
+        print_table(["feed", "false rises", "false falls", variant, *rules(counts)], table)
 
 
 def crowd(actors=100_000, events=5_000_000, periods=52):

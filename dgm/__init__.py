@@ -12,9 +12,11 @@ from dgm.errors import ConvergenceError, DataUnavailableError, DgmError, DgmWarn
 
 if TYPE_CHECKING:
     from dgm.api import (
+        Digest,
         Events,
         Fit,
         changes,
+        digest,
         explain,
         export,
         fit,
@@ -33,11 +35,13 @@ __all__ = [
     "DataUnavailableError",
     "DgmError",
     "DgmWarning",
+    "Digest",
     "Events",
     "Fit",
     "InputError",
     "LimitError",
     "changes",
+    "digest",
     "explain",
     "export",
     "fit",

@@ -1,6 +1,7 @@
 """The commands that write a table or a text."""
 
 import json
+import sys
 from typing import Any
 
 import click
@@ -8,9 +9,11 @@ import click
 from dgm.cli import options
 from dgm.cli.running import load, load_with_settings, progress_bar, tell, write_result
 from dgm.errors import Note, Remedy, as_flag
-from dgm.outputs.files import GRAPHS, TABLES, write
+from dgm.outputs.files import DIGESTS, GRAPHS, LOCAL_ADDRESS, TABLES, format_of, write
 from dgm.parameters import read_given
 from dgm.settings import FORECAST_SETTINGS, GRAPH_SETTINGS, Settings
+
+QUIET_STATUS = 3  # a mistake exits with 1
 
 
 @click.command()
@@ -83,6 +86,32 @@ def explain(at: str, output: str, **given: Any) -> None:
 
 @click.command()
 @options.source
+@click.option(
+    "--at", default="latest", metavar="PERIOD", help="Such as 1990-07; latest is the last complete one."
+)
+@options.actors("Watch only this actor and its pairs.")
+@options.declared(Settings, GRAPH_SETTINGS)
+@click.option("--top", type=click.IntRange(1), help="How many lines a section may have. Default: five.")
+@click.option("--url", default=LOCAL_ADDRESS, help="The address of a server with these data, for the links.")
+@click.option("--exit-code", is_flag=True, help=f"Exit with {QUIET_STATUS} if there is no news.")
+@options.output(DIGESTS)
+def digest(
+    at: str, actors: tuple[str, ...], top: int | None, url: str, exit_code: bool, output: str, **given: Any
+) -> None:
+    """Say what was new in a period, as Markdown, HTML for an e-mail, or JSON."""
+    from dgm.analysis.digest.wording import TOP
+    from dgm.outputs.digest.formats import FORMATS
+    from dgm.outputs.digest.report import report_on
+
+    events, settings = load_with_settings(given)
+    report = report_on(events, settings, at, actors, top or TOP, url)
+    write(output, FORMATS[format_of(output, DIGESTS)](report).encode())
+    if exit_code and not report.news.has_news:
+        sys.exit(QUIET_STATUS)
+
+
+@click.command()
+@options.source
 @options.declared(Settings, FORECAST_SETTINGS)
 @click.option("--table", type=click.Choice(["overall", "by-period", "calibration"]), default="overall")
 @options.output(TABLES)
@@ -148,4 +177,4 @@ def describe(output: str, **given: Any) -> None:
     write(output, f"{json.dumps(described, indent=2, ensure_ascii=False)}\n".encode())
 
 
-COMMANDS = [fit, changes, trends, explain, score, forecast, export, describe]
+COMMANDS = [fit, changes, trends, explain, digest, score, forecast, export, describe]

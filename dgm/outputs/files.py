@@ -15,8 +15,10 @@ from dgm.errors import DgmError, InputError
 FileName = str | os.PathLike[str]
 TABLES = ("csv", "parquet")
 GRAPHS = ("gexf", "graphml")
+DIGESTS = ("md", "html", "json")
 CHARTS = ("html", "png", "svg", "pdf")
 CHART_WIDTH, CHART_HEIGHT = 900, 520  # pixels
+LOCAL_ADDRESS = "http://127.0.0.1:8050/"  # where `dgm serve` listens, unless it is told otherwise
 _SPELLINGS = {"htm": "html", "markdown": "md", "pq": "parquet"}
 
 

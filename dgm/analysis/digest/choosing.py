@@ -55,8 +55,17 @@ class News:
     @property
     def has_news(self) -> bool:
         """A newcomer with a few events is none, nor is a level that is still high."""
-        if self.changed or self.findings.network.is_gap:
+        if self.changed or self.notable_newcomers or self.findings.network.is_gap:
             return True
-        if self.watch_list:
-            return bool(self.first_seen)
-        return self.is_network_unusual or any(rows[0]["after"] >= FEWEST_EVENTS for rows in self.first_seen)
+        return self.is_network_unusual and not self.watch_list
+
+    @property
+    def notable_newcomers(self) -> list[Array]:
+        return [rows for rows in self.first_seen if self._is_notable(rows)]
+
+    @property
+    def minor_newcomers(self) -> list[Array]:
+        return [rows for rows in self.first_seen if not self._is_notable(rows)]
+
+    def _is_notable(self, rows: Array) -> bool:
+        return bool(self.watch_list or rows[0]["after"] >= FEWEST_EVENTS)

@@ -26,7 +26,12 @@ _SERIES_AT_ONCE = 20_000
 
 # `recent` holds the last counts, with NaN for a gap or for a period before the data.
 FINDING = np.dtype(
-    [*((name, ROW[name]) for name in ROW.names or ()), ("recent", "f8", CHARTED), ("ahead", "f8", 3), ("is_new", "?")]
+    [
+        *((name, ROW[name]) for name in ROW.names or ()),
+        ("recent", "f8", CHARTED),
+        ("ahead", "f8", 3),
+        ("is_new", "?"),
+    ]
 )
 
 
@@ -98,7 +103,9 @@ def findings_in(replay: Replay, period: int) -> Findings:
     rows = _largest_first(rows)
     rows["is_new"] = np.isin(_owner_keys(rows), _owner_keys(new))
     own = rows[rows["partner"] == NONE]
-    by_kind[:, period] = np.bincount(own["kind"][np.unique(own["actor"], return_index=True)[1]], None, len(Kind))
+    by_kind[:, period] = np.bincount(
+        own["kind"][np.unique(own["actor"], return_index=True)[1]], None, len(Kind)
+    )
     crowded = np.zeros(stop, dtype=bool)
     if exposure[-2]:
         crowded[period] = many_at_once(by_kind.sum(axis=0)[memory(stop)], exposure[:-1] > 0)[-1]
@@ -118,15 +125,17 @@ def findings_in(replay: Replay, period: int) -> Findings:
     return Findings(period, in_progress, network, changes_then, new, np.concatenate(above_usual), all_watched)
 
 
-def _blocks(replay: Replay, family: Family, period: int, is_watched: Array) -> Iterator[tuple[Ints, Floats, Pace]]:
-    """Some of the series that could have changed, their remembered counts (periods, series), and their pace."""
-    counts = replay.families[family].remembered(period + 1)
+def _blocks(
+    replay: Replay, family: Family, period: int, is_watched: Array
+) -> Iterator[tuple[Ints, Floats, Pace]]:
+    """Some of the series that could have changed, their remembered counts, and their pace."""
+    series = replay.families[family]
     # All actors are followed, as their earlier changes say how many at once is usual.
-    lately = counts[:, -2 * _LATEST_TURN :] if family.of_pairs else counts
-    could_change = is_watched & ((lately >= SMALLEST_TURN).sum(axis=1) > 0)
+    since = max(period + 1 - 2 * _LATEST_TURN, 0) if family.of_pairs else memory(period + 1).start
+    could_change = is_watched & series.reached(SMALLEST_TURN, since, period + 1)
     if not could_change.any():
         return
-    learnt = replay.learnt(family, period)
+    counts, learnt = series.remembered(period + 1), replay.learnt(family, period)
     for pace in dict.fromkeys(learnt.paces):
         has_pace = np.array([own == pace for own in learnt.paces])[learnt.tier]
         members = np.flatnonzero(could_change & has_pace)
@@ -136,7 +145,7 @@ def _blocks(replay: Replay, family: Family, period: int, is_watched: Array) -> I
 
 
 def _is_large_enough(changes: Array) -> Array:
-    return np.abs(changes["after"] - changes["before"]) >= SMALLEST_TURN
+    return np.asarray(np.abs(changes["after"] - changes["before"]) >= SMALLEST_TURN)
 
 
 def _is_fresh(changes: Array, counts: Floats, pace: Pace, exposure: Floats) -> Array:
@@ -146,7 +155,9 @@ def _is_fresh(changes: Array, counts: Floats, pace: Pace, exposure: Floats) -> A
     turns = np.flatnonzero((changes["kind"] <= Kind.FALL) & (changes["period"] >= last - _LATEST_TURN))
     if len(turns):
         now = changes[turns]
-        known = follow_counts(counts[:-1, now["series"]], pace, exposure[:-1], bands=False, one_grid=True).changes
+        known = follow_counts(
+            counts[:-1, now["series"]], pace, exposure[:-1], bands=False, one_grid=True
+        ).changes
         same = now[known["series"]]
         is_same = (known["kind"] == same["kind"]) & (known["period"] >= same["period"] - 2)
         is_fresh[turns] = True
@@ -154,7 +165,9 @@ def _is_fresh(changes: Array, counts: Floats, pace: Pace, exposure: Floats) -> A
     return is_fresh
 
 
-def _rows(series: Series, members: Ints, counts: Floats, exposure: Floats, changes: Array, period: int) -> Array:
+def _rows(
+    series: Series, members: Ints, counts: Floats, exposure: Floats, changes: Array, period: int
+) -> Array:
     """`changes` of the remembered `counts` of these `members`, as findings."""
     rows = _blank(series, members[changes["series"]], counts[:, changes["series"]], exposure, period)
     for name in MEASURES:
@@ -187,11 +200,13 @@ def _first_seen(series: Series, members: Ints, period: int, exposure: Floats) ->
 def _above_usual(
     series: Series, members: Ints, counts: Floats, exposure: Floats, levels: Floats, pace: Pace, period: int
 ) -> Array:
-    """Those whose level is surely, and well, above its median of late, and whose last count bears that out."""
+    """Those whose level is surely well above its median of late, where the last count bears that out."""
     usual = np.median(levels[0, -_USUAL_PERIODS - 1 : -1], axis=0)
     level, low, _ = levels[:, -1]
     least = np.minimum(level, counts[-1] / exposure[-2])
-    chosen = np.flatnonzero((least >= np.maximum(WELL_ABOVE * usual, usual + FEWEST_EVENTS)) & (low > FACTOR * usual))
+    chosen = np.flatnonzero(
+        (least >= np.maximum(WELL_ABOVE * usual, usual + FEWEST_EVENTS)) & (low > FACTOR * usual)
+    )
     rows = _blank(series, members[chosen], counts[:, chosen], exposure, period)
     if len(chosen):
         rows["before"], rows["after"] = usual[chosen], level[chosen]

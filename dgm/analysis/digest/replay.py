@@ -1,7 +1,7 @@
 """The watched series, as they stood at the end of any period."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from dgm.analysis.history import BUSY_EVENTS, History
 from dgm.analysis.paces import Family, learn_tiers
 from dgm.analysis.recency import last_complete_period
 from dgm.analysis.stances import Stance
-from dgm.arrays import Array, Bools, Floats, Ints
+from dgm.arrays import Bools, Floats, Ints
 from dgm.events.table import Events
 from dgm.models.tracker import Pace
 from dgm.models.turning_points import learn_count_pace
@@ -29,17 +29,27 @@ class Series(NamedTuple):
 
     owners: Ints  # (series, 2): an actor, and its partner or NONE
     stance: int  # NONE for all events
-    counts: "sparse.csc_array[np.float64]"  # (series, periods)
+    counts: Any  # (series, periods): a sparse array, by columns
     fewest: int  # events, before one is watched
 
     def totals(self, start: int, stop: int) -> Floats:
         """(series,): their events in these periods."""
         cells = slice(self.counts.indptr[start], self.counts.indptr[stop])
-        return np.bincount(self.counts.indices[cells], self.counts.data[cells], len(self.owners))
+        return np.bincount(self.counts.indices[cells], self.counts.data[cells], len(self.owners)).astype(
+            float
+        )
 
-    def remembered(self, stop: int) -> "sparse.csr_array[np.float64]":
-        """(series, periods): the last MEMORY periods."""
-        return sparse.csr_array(self.counts[:, memory(stop)])
+    def reached(self, events: int, start: int, stop: int) -> Bools:
+        """(series,): whether they had so many `events` in any one of these periods."""
+        cells = slice(self.counts.indptr[start], self.counts.indptr[stop])
+        return (
+            np.bincount(self.counts.indices[cells][self.counts.data[cells] >= events], None, len(self.owners))
+            > 0
+        )
+
+    def remembered(self, stop: int) -> Any:
+        """(series, periods): the last MEMORY periods, as a sparse array by rows."""
+        return self.counts[:, memory(stop)].tocsr()
 
 
 class Learnt(NamedTuple):
@@ -113,7 +123,9 @@ class Replay:
         if (family, stop) not in self._learnt:
             counts = series.remembered(stop)
             events = np.where(series.totals(0, stop) >= series.fewest, counts.sum(axis=1), 0).astype(np.int64)
-            tiers = learn_tiers(events, lambda chosen: counts[chosen].toarray().T, self.exposure(stop)[0][:-1])
+            tiers = learn_tiers(
+                events, lambda chosen: counts[chosen].toarray().T, self.exposure(stop)[0][:-1]
+            )
             self._learnt[family, stop] = Learnt(tiers.paces, tiers.tier_of(events))
         return self._learnt[family, stop]
 
@@ -127,19 +139,20 @@ class Replay:
 
 
 def _families(history: History) -> dict[Family, Series]:
-    by_actor = sum(sparse.csc_array(role.by_period, dtype=float) for role in history.roles)
+    sent, *received = (sparse.csc_array(role.by_period, dtype=np.float64) for role in history.roles)
     alone = np.column_stack([np.arange(history.actors), np.full(history.actors, NONE)])
-    families = {Family.ACTOR: Series(alone, NONE, sparse.csc_array(by_actor), 1)}
+    families = {Family.ACTOR: Series(alone, NONE, sum(received, sent), 1)}
     pairs = history.busy_pairs
     ways = [role.of_ties(pairs[:, 0], pairs[:, 1]) for role in history.roles]
     pair, _, period, stance, events = (np.concatenate(column) for column in zip(*ways, strict=True))
     for family in WATCHED:
         if family.of_pairs and family.applies_to(history):
             own = family.stances[0]
-            cells: Array | slice = slice(None) if own is None else stance == own
+            cells = np.isin(stance, list(Stance) if own is None else own)
             counts = sparse.csc_array(
-                (events[cells].astype(float), (pair[cells], period[cells])),
+                (events[cells], (pair[cells], period[cells])),
                 shape=(len(pairs), history.timeline.count),
+                dtype=np.float64,
             )
             families[family] = Series(pairs, NONE if own is None else own, counts, BUSY_EVENTS)
     return families

@@ -8,14 +8,17 @@ import numpy as np
 from dgm.analysis.change_list import change_in_words, each_period, rounded, stance_of, whose_events
 from dgm.analysis.changes import NONE, is_downward
 from dgm.analysis.digest.choosing import News
+from dgm.analysis.digest.findings import CHARTED
 from dgm.analysis.digest.replay import FEWEST_PERIODS
 from dgm.arrays import Array, Floats
 from dgm.events.actors import Actors
-from dgm.models.turning_points import Kind
+from dgm.models.turning_points import FEWEST_EVENTS, Kind
 from dgm.phrasing import capitalised, counted, listed
 
 TOP = 5  # lines in each section, unless more are asked for
 _NAMED = 3  # of the other findings in a happening
+_IN_PROGRESS = "It is still in progress: expected counts are for the part so far, and no fall is reported."
+_WELL_BEYOND = 1.5  # times a pair's events, for one of its own actors to be worth naming too
 Place = dict[str, list[str]]  # the parameters of a link that choose what it shows
 
 
@@ -31,59 +34,77 @@ class Section(NamedTuple):
     name: str
     title: str
     lines: list[Line]
-    more: int  # lines that were cut
+    total: int = 1  # happenings, those that were cut included
+    more: int = 0  # those that were cut
+    note: str = ""  # names the ones that are too small for a line
 
 
 class Digest(NamedTuple):
-    title: str
-    summary: str  # one sentence, which for a quiet period is all there is
+    title: str  # without a capital, as in "the week of 3 March 2014"
+    summary: str  # one sentence, which is all that a quiet period needs
     caution: str
-    sections: list[Section]  # none for a quiet period
+    sections: list[Section]
+    key: str  # to its charts and ranges
     place: Place  # of the digest itself
 
 
 def digest_of(news: News, actors: Actors, top: int = TOP) -> Digest:
     """The `news` about these `actors`, with at most `top` lines in a section."""
-    words, findings = _Words(news, actors), news.findings
-    title = capitalised(words.timeline.in_words(findings.period))
+    words, findings = _Words(news, actors, top), news.findings
+    title, caution = words.timeline.in_words(findings.period), ""
     if findings.in_progress:
-        title += " so far"
+        title, caution = f"{title} so far", _IN_PROGRESS
     place = {"view": ["changes"], "at": [words.at]}
     if news.watch_list:
         title += f", for {words.watch_list}"
         place |= {"among": ["chosen"], "actor": [actors.codes[actor] for actor in news.watch_list]}
-    if not news.has_news:
-        return Digest(title, words.quiet(), "", [], place)
+    if findings.is_too_early:
+        summary = (
+            f"It is too early to say what is unusual: that takes {FEWEST_PERIODS} earlier {words.unit}s."
+        )
+        return Digest(title, summary, "", [], "", place)
 
-    def section(name: str, heading: str, found: list[Array], line: Callable[[Array], Line]) -> Section:
-        return Section(name, heading, [line(rows) for rows in found[:top]], max(len(found) - top, 0))
-
-    sections = [
-        Section("network", "The whole network", [words.network()], 0),
-        section("changed", "Far from the forecast, or turned", news.changed, words.changed),
-        section("first_seen", "Seen for the first time", news.first_seen, words.first_seen),
-        section("to_watch", "To watch: well above their usual", news.to_watch, words.to_watch),
-    ]
-    sections = [one for one in sections if one.lines]
-    lead = next((one for one in sections if one.name in ("changed", "first_seen")), sections[0])
-    caution = ""
-    if findings.in_progress:
-        caution = "This period is still in progress: forecasts are for the part so far, and no fall is reported."
-    return Digest(title, lead.lines[0].text, caution, sections, place)
+    network = Section("network", "The whole network", [words.network()])
+    changed = words.section("changed", "Far from the forecast, or turned", news.changed, words.changed)
+    new = words.newcomers()
+    watch = words.section("to_watch", "To watch: well above their usual", news.to_watch, words.to_watch)
+    summary = [*changed.lines, *new.lines, *network.lines][0].text if news.has_news else words.quiet()
+    key = f"Bars are the events of the last {CHARTED} {words.unit}s, each chart on its own scale."
+    if news.to_watch:
+        key += " A likely range holds about four times in five."
+    return Digest(
+        title, summary, caution, [one for one in (network, changed, new, watch) if one.total], key, place
+    )
 
 
 class _Words:
-    def __init__(self, news: News, actors: Actors) -> None:
+    def __init__(self, news: News, actors: Actors, top: int) -> None:
+        self.top = top
         self.news, self.actors, self.changes = news, actors, news.findings.changes
         self.timeline = self.changes.timeline
         self.at = self.timeline.label(news.findings.period)
         self.unit = self.timeline.unit if self.timeline.unit.isalpha() else "period"
         self.watch_list = listed([actors.names[actor] for actor in news.watch_list])
 
+    def section(self, name: str, title: str, found: list[Array], line: Callable[[Array], Line]) -> Section:
+        lines = [line(rows) for rows in found[: self.top]]
+        return Section(name, title, lines, len(found), len(found) - len(lines))
+
+    def newcomers(self) -> Section:
+        notable, minor = self.news.notable_newcomers, self.news.minor_newcomers
+        section = self.section("first_seen", "Seen for the first time", notable, self.first_seen)
+        if not minor:
+            return section
+        named = [self._who(rows[0]) for rows in minor[: self.top]]
+        few = f"{counted(len(minor), 'actor')} with fewer than {FEWEST_EVENTS} events"
+        return section._replace(
+            total=section.total + len(minor),
+            more=section.more + len(minor) - len(named),
+            note=f"{few}: {_some(named, len(minor))}.",
+        )
+
     def quiet(self) -> str:
         news = self.news
-        if news.findings.is_too_early:
-            return f"It is too early to say what is unusual: that takes {FEWEST_PERIODS} earlier {self.unit}s."
         said = f"A quiet {self.unit}"
         if news.findings.in_progress:
             said += " so far"
@@ -93,7 +114,10 @@ class _Words:
             said += f": nothing turned or stood out among {counted(news.findings.network.events, 'event')}"
         if news.is_network_unusual:
             said += ", though the network as a whole was unusual"
-        for found, what in ((news.first_seen, "seen for the first time"), (news.to_watch, "well above usual")):
+        for found, what in (
+            (news.first_seen, "seen for the first time"),
+            (news.to_watch, "well above usual"),
+        ):
             if found:
                 said += f"; {what}: {_some([self._who(rows[0]) for rows in found[:_NAMED]], len(found))}"
         return f"{said}."
@@ -106,7 +130,9 @@ class _Words:
             return Line(text, "", network.recent, False, place)
         expected = rounded(network.expected, 0, exact_after=True)[0]
         count = f"{counted(network.events, 'event')}, where about {expected} were expected"
-        text = f"It was unusual, with {count}." if self.news.is_network_unusual else f"Nothing unusual: {count}."
+        text = (
+            f"It was unusual, with {count}." if self.news.is_network_unusual else f"Nothing unusual: {count}."
+        )
         details = []
         for change in network.change:
             if change["kind"] > Kind.FALL:
@@ -168,11 +194,16 @@ class _Words:
         return f", starting {self.timeline.during(int(row['period']))}"
 
     def _others(self, rows: Array) -> str:
-        """The rest of a happening. Where a pair leads, its own two actors go without saying."""
+        """The rest of a happening. A leading pair's actors go without saying, unless they had far more."""
         lead = rows[0]
-        said = {(lead["actor"], lead["partner"]), (lead["actor"], NONE), (lead["partner"], NONE)}
-        others = []
-        for row in rows[np.argsort(rows["partner"] == NONE, kind="stable")]:  # pairs say more
+        is_actor = rows["partner"] == NONE
+        is_own = is_actor & np.isin(rows["actor"], [lead["actor"], lead["partner"]])
+        events = np.maximum(rows["before"], rows["after"])
+        said, others = {(lead["actor"], lead["partner"])}, []
+        # Other actors come last, as their pairs say more.
+        for row in np.concatenate(
+            [rows[is_own & (events >= _WELL_BEYOND * events[0])], rows[~is_actor], rows[is_actor & ~is_own]]
+        ):
             if (row["actor"], row["partner"]) not in said:
                 said.add((row["actor"], row["partner"]))
                 others.append(row)
