@@ -74,7 +74,7 @@ def trends_figure(
     top = max([2.0, *(_highest(series.trend, window) for series in every)])
     limits = -0.04 * top, 1.08 * top
     everywhere = np.ones(len(panels.time.x), dtype=bool)
-    whole = Stretches(panels.time, everywhere, ~everywhere, digits=2)
+    whole = Stretches(panels.time, everywhere, ~everywhere)
     for panel, (title, own) in zip(panels.rows, by_panel, strict=False):
         traces = []
         for series in own:
@@ -107,7 +107,7 @@ def _highest(trend: Trend, window: slice) -> float:
 
 def _level(series: Series, whole: Stretches, time: TimeAxis) -> Spec:
     canvas, trend = time.canvas, series.trend
-    details = np.column_stack([trend.level, trend.low, trend.high])[time.window].round(1)
+    details = np.column_stack([trend.level, trend.low, trend.high])[time.window].astype(np.float32)
     seen = [
         "no data" if np.isnan(count) else counted(int(count), "event")
         for count in trend.events[time.window].tolist()

@@ -42,7 +42,7 @@ def test_a_renaming_is_merged_in_one_click(backend, keds):
     edit = json.loads(getattr(remark.children[1], "data-edit"))
     merged = backend.wait_for(lambda: apply_edit(query, edit, backend)).link
     for link, is_said in ((query, True), (merged, False)):
-        table = shown(backend, f"{link}&from=1992&to=1992", "table")
+        table = shown(backend, f"{link}&from=1992-04&to=1992-06", "table")
         assert table["renaming"].any() == is_said
 
 

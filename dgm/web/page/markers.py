@@ -1,8 +1,10 @@
 """The periods that stand out, as the keys and the buttons under a chart offer them."""
 
+import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
+from dgm.analysis.changes import Changes
 from dgm.figures.marks import Marks
 from dgm.web.page import controls, tracking
 from dgm.web.scene import Scene, once_per_scene
@@ -30,6 +32,17 @@ def of_method(scene: Scene) -> Marks:
     if scene.settings.method == "adaptive":
         return of_counts(scene)
     return Marks.of_fit(scene.estimates)
+
+
+def with_turned(table: pl.DataFrame, changes: Changes) -> pl.DataFrame:
+    """With the numbers of the strip of how many turned."""
+    counts = {"actors_turned": changes.turned, "actors_rose": changes.rose[:], "actors_fell": changes.fell[:]}
+    strip = pl.DataFrame({"period": changes.timeline.starts(), **counts})
+    return table.join(strip, on="period", how="left", maintain_order="left")
+
+
+def with_strip_of_method(table: pl.DataFrame, scene: Scene) -> pl.DataFrame:
+    return with_turned(table, tracking.actor_changes(scene)) if scene.settings.method == "adaptive" else table
 
 
 def _shown(scene: Scene) -> Marks:

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import polars as pl
 from dash import html
 from dash.development.base_component import Component
 
@@ -35,6 +36,11 @@ def _rows(scene: Scene) -> Array:
 def _listed(scene: Scene) -> Array:
     rows = _rows(scene)
     return rows[np.argsort(rows["period"], kind="stable")] if scene.view.order == "date" else rows
+
+
+def _table(scene: Scene) -> pl.DataFrame:
+    changes = tracking.changes(scene)
+    return markers.with_turned(changes_table(changes, scene.events.actors, _listed(scene)), changes)
 
 
 def _marks(scene: Scene) -> Marks:
@@ -84,7 +90,7 @@ TAB = Tab(
     name="changes",
     label="Changes",
     chart=_chart,
-    table=lambda scene: changes_table(tracking.changes(scene), scene.events.actors, _listed(scene)),
+    table=_table,
     switches=_switches,
     remarks=lambda scene: change_lists.renamings(scene, tracking.changes(scene), _whose(scene)),
     shortcuts=lambda scene: markers.shortcuts(scene, "Click a change to chart it. What changed in"),

@@ -66,13 +66,13 @@ def _caption(scene: Scene) -> str:
 
 def _table(scene: Scene) -> pl.DataFrame:
     if _is_counting(scene):
-        return actor_events.table(scene)
+        return markers.with_turned(actor_events.table(scene), tracking.actor_changes(scene))
     table = tables.everything(scene.estimates, scene.actors, scene.window)
     for method in scene.view.compare:
         rival = tables.everything(scene.estimates_by(method), scene.actors, scene.window)
         drawn = pl.col("^(sender|receiver)(_times_average|_expected)?$")
         table = table.hstack(rival.select(drawn.name.prefix(f"{method}_")))
-    return table
+    return markers.with_strip_of_method(table, scene)
 
 
 def _switches(scene: Scene) -> list[Component]:
