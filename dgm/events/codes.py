@@ -48,8 +48,38 @@ _ROLES = {
     "SPY": "intelligence",
     "UAF": "armed groups",
 }
-# WEIS shares these with CAMEO, after a country's code.
-_PLACES = {"GZS": "Gaza Strip", "KSV": "Kosovo", "MTN": "Montenegro", "WSB": "West Bank"}
+# What may follow a country's code in WEIS.
+_WEIS_PARTS = {
+    "ALB": "Albanians",
+    "CEN": "central",
+    "CIV": "civilians",
+    "DOX": "Orthodox Church",
+    "EAS": "eastern",
+    "FAO": "Food and Agriculture Organization",
+    "GRC": "Greeks",
+    "GZ": "Gaza Strip",
+    "GZS": "Gaza Strip",
+    "HM": "Hamas",
+    "KSV": "Kosovo",
+    "KUR": "Kurds",
+    "MAC": "Macedonia",
+    "MOS": "Muslims",
+    "MTN": "Montenegro",
+    "PAL": "Palestinians",
+    "SER": "Serbs",
+    "VOA": "Voice of America",
+    "WB": "West Bank",
+    "WHO": "World Health Organization",
+    "WSB": "West Bank",
+}
+# These parts mean something else after another country's code.
+_WEIS_OWN_PARTS = {
+    "ISLMI": "militants",
+    "PALPL": "PLO",
+    "SERSM": "Slobodan Milošević",
+    "UNOWC": "war crimes tribunal",
+    "YUGCP": "collective presidency",
+}
 # Where one series uses a code in a wider sense than the others do.
 _NAMES_IN_SERIES = {("gulf", "Russia"): "Russia (Soviet Union until 1991)"}
 
@@ -59,7 +89,10 @@ def weis_actor(code: str, level: str) -> Actor:
     table = _table("weis_codes.csv")
     stem = next((code[:n] for n in range(len(code), 1, -1) if code[:n] in table), code[:3])
     row = table.get(stem, {"actor": stem, "name": stem})
-    return _at_level(_named(row["actor"], row["name"]), code, stem, level, _PLACES.get)
+    whole = _named(row["actor"], row["name"])
+    return _at_level(
+        whole, code, stem, level, lambda part: _WEIS_OWN_PARTS.get(stem + part, _WEIS_PARTS.get(part))
+    )
 
 
 def weis_spellings(actor: str) -> tuple[str, ...]:
@@ -90,6 +123,8 @@ def cameo_actor(code: str, level: str) -> Actor:
         whole = Actor(stem, f"{capitalised(_ROLES[stem])} (country not given)")
 
     def name_of(part: str) -> str | None:
+        if part in ("SHI", "SUN"):  # these come without MOS too
+            part = "MOS" + part
         # After a country's code, another's is more likely a party or province that is spelt alike.
         is_clear = part in table or stem in ("MNC", "NGM", "NGO")
         return named.name if is_clear and (named := _cameo_stem(part)) else None
@@ -120,7 +155,12 @@ def _at_level(whole: Actor, code: str, stem: str, level: str, name_of: Callable[
     if level == "country":
         return whole
     rest = code[len(stem) :]
-    parts = [rest[at : at + 3] for at in range(0, len(rest), 3)]
+    parts: list[str] = []
+    for part in (rest[at : at + 3] for at in range(0, len(rest), 3)):
+        if parts and name_of(parts[-1] + part):  # CHR and MRN together are the Maronites
+            parts[-1] += part
+        else:
+            parts.append(part)
     role = " ".join(_ROLES.get(part) or name_of(part) or part for part in parts)
     name = f"{whole.name}: {role}" if role else whole.name
     # Two spellings of one country are two actors at this level, and must not look alike.

@@ -220,10 +220,20 @@ def test_names_of_codes():
         "NGMGRP": "Greenpeace",
     }
     names |= {"SCGKSV": "Serbia and Montenegro: Kosovo", "MNCJPN": "Multinational companies: Japan"}
-    names |= {"GOV": "Government (country not given)", "bod": "Ethnic group bod"}
+    names |= {"GOV": "Government (country not given)", "zzz": "Ethnic group zzz", "bod": "Tibetans"}
+    names |= {"sun": "Sunni Muslims", "hin": "Hindus"}  # not the speakers of Sundanese and Hindi
+    names |= {"LBNCHRMRN": "Lebanon: Maronites", "IRQGOVSHI": "Iraq: government Shia Muslims"}
+    names |= {"PSEWBN": "West Bank (PSEWBN)"}
     names |= {"cheGOV": "Chechens: government", "yor": "Yoruba (ethnic group)"}
     assert {code: codes.cameo_actor(code, "code").name for code in names} == names
     assert codes.weis_actor("PALWSB", "code").name == "Palestinians: West Bank"
+    assert codes.weis_actor("YUGCP", "code").name == "Yugoslavia: collective presidency"
+    assert codes.weis_actor("PALCP", "code").name == "Palestinians: CP"
+    assert [codes.weis_actor(code, "country").code for code in ("GCKUW", "UK", "UKR")] == [
+        "KUW",
+        "UNK",
+        "UKR",
+    ]
 
 
 def test_an_own_weis_file_has_the_actors_of_the_built_in_series(keds, load):
