@@ -99,7 +99,7 @@ def test_two_names_that_differ_by_a_side(load, names):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("year,ccode1,ccode2,name1,name2\n2001,2,3,A,B\n", "not clear which columns"),
+        ("year,team1,team2,coach1,coach2\n2001,2,3,A,B\n", "not clear which columns"),
         (
             "date,attacker,target,source\n2021-01-01,X,A,Bugle\n2021-01-02,Y,B,Horn\n",
             "where the news came from",
@@ -182,9 +182,11 @@ def test_the_default_period_follows_the_rhythm(load, dates, period, periods):
     [
         *(
             ("cp1252", [name])
-            for name in ("Þór", "Straße", "Åsa", "Muñoz", "Tromsø", "Nièvre", "O’Neil", "Guðrún")
+            for name in ("Þór", "Straße", "Åsa", "Muñoz", "Tromsø", "Nièvre", "O’Neil", "Guðrún", "España")
         ),
         ("mac-roman", ["José", "Müller"]),
+        *(("cp1250", [name]) for name in ("Łódź", "Wałęsa", "Dvořák", "Győr")),
+        ("cp1254", ["Şanlıurfa"]),
         ("cp1250", ["Łódź", "Wałęsa", "Kraków", "Śląsk"]),
         ("cp1251", ["Москва", "Киев"]),
         ("shift-jis", ["東京", "大阪", "さいたま"]),

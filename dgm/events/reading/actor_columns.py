@@ -48,7 +48,8 @@ def actor_columns(
         return ActorColumns(rest[0] if source is None else source, rest[0] if target is None else target)
     if not table.keys and source is target is None:
         is_snapshot = not dates and len(rest) == 3 and numbers_in(table.values(rest[2]))
-        if len(rest) == 2 or is_snapshot or (dates == (0,) and begins_with_seconds(table)):
+        is_contact_list = dates == (0,) and begins_with_seconds(table)
+        if len(rest) == 2 or is_snapshot or is_contact_list or (dates == (3,) and _is_rating_list(table)):
             date = f"the date is column {dates[0] + 1}; " if dates else ""
             return _guess(table, (rest[0], rest[1]), f"There is no header: {date}")
     if not usual and options.follows(Rule.COLUMNS):
@@ -59,6 +60,12 @@ def actor_columns(
         f"{table.sheet.name}: it is not clear which columns hold the two actors (it has {table.listing()})",
         _CHOOSE,
     )
+
+
+def _is_rating_list(table: Table) -> bool:
+    """SNAP's "source, target, rating, time": two columns that share ids, and signed numbers."""
+    is_signed = min(numbers_in(table.values(2)), default=0) < 0
+    return table.width == 4 and is_signed and not set(table.values(0)).isdisjoint(table.values(1))
 
 
 def _guess(table: Table, pair: Pair, why: str) -> ActorColumns:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from dgm.errors import Remedy
 from dgm.events.reading.cells import DATE_LIKE, has_value, is_value, key, mostly, numbers_in, values_of
@@ -133,7 +133,10 @@ def _header(sheet: Sheet, options: Options) -> Row | None:
     commented = _commented_headers(sheet, rows, width, options)
     for row in rows[:_HEADER_WITHIN] + commented:
         keys = [key(cell) for cell in row.cells]
-        is_usual = len(keys) >= fewest and len(known.intersection(keys)) >= 2 and not has_value(row)
+        # NumPy comments out its header. As wide as the data, one usual name shows what such a row is.
+        is_numpys = row in commented and len(keys) == width and sheet.facts["separator"] != "space"
+        needed = 1 if is_numpys and options.follows(Rule.COLUMNS) else 2
+        is_usual = len(keys) >= fewest and len(known.intersection(keys)) >= needed and not has_value(row)
         if is_usual or _named_layout(keys, options) is not PLAIN:
             return row
     full = [row for row in rows if _filled(row) >= fewest]
@@ -153,9 +156,13 @@ def _header(sheet: Sheet, options: Options) -> Row | None:
 
 def _commented_headers(sheet: Sheet, rows: list[Row], width: int, options: Options) -> list[Row]:
     """The names may be commented out, as in "# from to time". The nearest to the data comes first."""
+    if not sheet.comments:
+        return []
     above = [row for row in sheet.comments if row.line < sheet.head[0].line][-1:]
     if options.follows(Rule.COLUMNS):
-        data = [row for row in rows if len(row.cells) == width and has_value(row)][: _MOST_TITLES + 1]
+        data = list(
+            islice((row for row in rows if len(row.cells) == width and has_value(row)), _MOST_TITLES + 1)
+        )
         above += [
             row for row in sheet.comments[::-1] if data and sheet.head[0].line < row.line < data[-1].line
         ]

@@ -31,11 +31,14 @@ def records(file: File, scratch: Path) -> Sheet:
     names: dict[str, Any] = {}
     try:
         with file.path.open("rb") as content, (scratch / "lines").open("wb") as copy:
-            if (array := _array_of_records(ijson.parse(ijson.from_iter(_blocks(content))))) is None:
+            array, common = _array_of_records(ijson.parse(ijson.from_iter(_blocks(content))))
+            if array is None:
                 return _lines(file, "JSON")
             content.seek(0)
             for record in ijson.items(ijson.from_iter(_blocks(content)), array):
-                names |= record if isinstance(record, dict) else {}
+                if isinstance(record, dict):
+                    record.update(common)
+                    names |= record
                 copy.write(orjson.dumps(record, default=_number, option=orjson.OPT_APPEND_NEWLINE))
     except (ijson.JSONError, orjson.JSONEncodeError) as error:
         raise InputError(f"{file.name} cannot be read as JSON: {str(error).splitlines()[0]}") from None
@@ -51,13 +54,16 @@ def _blocks(content: IO[bytes]) -> Iterator[bytes]:
     yield re.sub(_NOT_A_NUMBER.encode(), rb"\1null\2", rest)
 
 
-def _array_of_records(events: Iterator[tuple[str, str, Any]]) -> str | None:
-    """The path to the first that is not known to hold something else."""
-    for path, event, _ in events:
+def _array_of_records(events: Iterator[tuple[str, str, Any]]) -> tuple[str | None, dict[str, str]]:
+    """The path to the first that is not known to hold something else, and what holds for all its records."""
+    common = {}
+    for path, event, value in events:
+        if path == "directed" and value is False:  # as NetworkX writes a graph
+            common["directedness"] = "undirected"
         steps = path.split(".")
         if event == "start_map" and steps[-1] == "item" and not set(steps).intersection(_NOT_EVENTS):
-            return path
-    return None
+            return path, common
+    return None, common
 
 
 def _number(value: Decimal) -> int | float:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from dgm.phrasing import slug
 
 MAX_TYPES = 1000
 CODINGS = {"cameo": CAMEO, "weis": WEIS}
+# Ids are saved as 1.0 in a column where one is missing, and by R as 1e+05.
+_ID_AS_FLOAT = re.compile(r"(0|[1-9][0-9]*)\.0|[1-9](\.[0-9]{1,4})?e\+[01][0-9]")
 _ETHNIC = re.compile(r"[a-z]{3}([A-Z\d]{3}|[a-z]{3}(?=[A-Z]))*")
 
 
@@ -41,17 +44,15 @@ def name_actors(
 ) -> Names:
     """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling."""
     known = set(texts)
-    # Ids are saved as 1.0 in a column where one is missing.
-    names = [
-        name[:-2] if name.endswith(".0") and name[:-2].isdigit() and name[:-2] in known else name
-        for name in tidied
-    ]
+    floats = {name: f"{Decimal(name):.0f}" for name in filter(_ID_AS_FLOAT.fullmatch, tidied)}
+    ids = {name: whole for name, whole in floats.items() if whole in known}
+    names = [ids.get(name, name) for name in tidied] if ids else tidied
     if layout.coded_actors:
         # In CAMEO, case tells an ethnic group from a country, unless a whole file has been lowered.
         has_ethnic = (coding, level) == ("cameo", "code") and any(map(str.isupper, names))
         keys = names = [name if has_ethnic and _ETHNIC.fullmatch(name) else name.upper() for name in names]
     else:
-        keys = list(map(str.casefold, names))
+        keys = [_address_or(name) if name[-1:] == ">" else name for name in map(str.casefold, names)]
     commonest: dict[str, int] = {}
     spellings: dict[str, list[int]] = {}  # where there are several
     for at in np.flatnonzero(counts).tolist():
@@ -74,8 +75,15 @@ def name_actors(
     if merged:
         example = " and ".join(map(repr, next(iter(merged.values()))[:3]))
         how = "differ only in case, spaces or Unicode form"
+        if any("@" in key for key in spellings):
+            how += ", or that have one address"
         notes.append(Note(f"Joined spellings that {how}, such as {example} ({len(merged):,} in all)"))
     return Names(actors, merged, notes)
+
+
+def _address_or(name: str) -> str:
+    """In mail, "Ann Lee <ann@example.org>" is whoever has that address."""
+    return match[1] if (match := re.fullmatch(r"[^<>]*<([^<>@\s]+@[^<>@\s]+)>", name)) else name
 
 
 def _checked(name: str) -> str:

@@ -65,6 +65,16 @@ LAYOUTS = (
         directed=False,
     ),
     Layout(name="UCDP GED", date="date start", levels={"name": ("side a", "side b")}, directed=False),
+    *(
+        Layout(  # a row for each conflict and year; its start date is that of the whole conflict
+            name="UCDP yearly",
+            date="year",
+            levels={"name": sides},
+            directed=False,
+            telltales=("conflict id",),
+        )
+        for sides in (("side a", "side b"), ("side a name", "side b name"))
+    ),
     Layout(
         name="GDELT",
         date="sqldate",

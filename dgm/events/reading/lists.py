@@ -21,8 +21,12 @@ from dgm.phrasing import counted
 _SEPARATORS = (";", "|", "\n", ",")  # the later, the likelier to be part of a name
 _IN_NAMES_TOO = "\n,"
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+|null|None|NA)"""
-# As JSON, Python, NumPy and R write a list.
-_BRACKETS = re.compile(rf"(?:\[|c\()\s*+(?:{_QUOTED}(?![\w.])[,\s]*+)*+[\])]")
+# As JSON, Python, NumPy and R write a list, a tuple or a set.
+_BRACKETS = re.compile(
+    rf"(?:[\[{{]|c\(|\((?=['\"])|(?:frozen)?set\(\{{?)\s*+(?:{_QUOTED}(?![\w.])[,\s]*+)*+(?:[\])]|\}}\)?)"
+)
+# As PostgreSQL and Spark write one. Without quotes it may also be a name, as "[deleted]" is.
+_BARE_BRACKETS = re.compile(r"\[[^\[\]]+\]|\{[^{}]+\}")
 _ENDS_A_NAME = re.compile(
     r"(?i)(inc|ltd|llc|plc|co|corp|s\.?a|jr|sr|ph\.?d|the)\.?$|.*\b(of|rep\.|republic)$"
 )
@@ -88,9 +92,13 @@ def _lists(
     """The texts that are lists, with their names; and others that may be."""
     if options.split is False or not options.follows(Rule.LISTS):
         return {}, []
-    marked = list(filter(re.compile(r"[;|\n,\[]|^c\(").search, used))
+    marked = list(filter(re.compile(r"[;|\n,\[{]|^(c|set|frozenset)?\(").search, used))
     lists = {text: _in_brackets(text) for text in marked if _BRACKETS.fullmatch(text.strip())}
     alone = {tidy(text).casefold() for text in used} if marked else set()
+    bare = {text: _pieces(text[1:-1], ",") for text in marked if _BARE_BRACKETS.fullmatch(text)}
+    bare = {text: names for text, names in bare.items() if text not in lists}
+    if options.split or len(_proven(bare, ",", alone)) >= len(bare) / 2:
+        lists |= bare
     doubtful: list[str] = []
     is_forced = bool(options.split)
     for separator in _SEPARATORS:
@@ -98,6 +106,8 @@ def _lists(
             text: _pieces(text, separator) for text in marked if text not in lists and separator in text
         }
         pieces = {text: names for text, names in pieces.items() if names != [text.strip()]}
+        if separator == "\n":
+            pieces = {text: names for text, names in pieces.items() if len(names) > 1}
         if not pieces or (layout.coded_actors and not is_forced):
             continue
         proven = _proven(pieces, separator, alone)
@@ -128,6 +138,7 @@ def _in_brackets(text: str) -> list[str]:
 def _pieces(text: str, separator: str) -> list[str]:
     """A separator inside quotes or brackets, or before an ending such as "Inc.", is part of a name."""
     pieces: list[str] = []
+    text = re.sub(r",[ \t]*\n\s*", ", ", text)  # mail folds a long list after a comma
     for piece in re.findall(rf'(?:"[^"]*"|\([^()]*\)|[^{re.escape(separator)}])+', text):
         if pieces and separator == "," and _ENDS_A_NAME.match(piece.strip()):
             pieces[-1] += separator + piece

@@ -44,6 +44,10 @@ def row_times(
         parsed = times.from_texts(spellings[used], form, usual)
         if len(parts) > 1 and not form and parsed.reading in times.ORDERS:
             notes += _borrowed_order(rows, texts, spellings, parts, parsed.reading)
+        if parsed.reading == times.SPANS:
+            notes.append(
+                Note("The dates are spans of years, and each event is put in the first of its years")
+            )
         lookup = np.zeros(len(spellings), dtype=np.intp)
         lookup[used] = np.arange(len(used))
         values[texts] = parsed.values[lookup[which]]

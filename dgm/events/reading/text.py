@@ -17,9 +17,16 @@ from dgm.events.reading.sheets import HEAD_ROWS, Sheet, check_rows
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_BYTES = 100_000
-# One accented name fits dozens of encodings, so the detector then chooses among the common ones.
+# One accented name fits dozens of encodings, so the detector then scores only the common ones. Chinese and
+# Korean ones are left out, as any two accented letters side by side make one of their characters.
 _FEW_LETTERS = 3
-_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman")
+# Each score is weighted: Genève and Genčve are the same bytes, and Western files are far more common.
+_COMMON = {
+    "cp1252": 2.0,
+    **dict.fromkeys(("mac-roman", "cp850", "cp1254"), 1.8),
+    **dict.fromkeys(("cp1250", "iso8859-2", "cp1251", "cp1253", "cp1255", "cp1256", "cp932"), 1.0),
+    **dict.fromkeys(("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"), 1.0),
+}
 _QUOTED_CELL = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]|"")*+"(?![^\n\t,;| ])')
 
 
@@ -58,8 +65,7 @@ def as_utf8(file: File, options: Options, folder: Path) -> Decoded:
                 sample += b"".join(
                     islice((line for line in block.splitlines(True) if not line.isascii()), 2000)
                 )
-    is_scant = len(set(sample) - set(range(128))) <= _FEW_LETTERS
-    encoding = options.encoding or _detected(sample, _WESTERN if is_scant else None)
+    encoding = options.encoding or _detected(sample)
     if not encoding:
         raise NoTableError(f"{file.name} is not text, nor a table of any format that dgm reads")
     try:
@@ -79,12 +85,20 @@ def as_utf8(file: File, options: Options, folder: Path) -> Decoded:
     return Decoded(File(file.name, folder / "text"), encoding, lines)
 
 
-def _detected(sample: bytes, candidates: tuple[str, ...] | None) -> str | None:
+def _detected(sample: bytes) -> str | None:
     if not sample:
         return "utf-8"
     import chardet  # slow to import
 
-    return chardet.detect(sample, prefer_superset=True, include_encodings=candidates)["encoding"]
+    weights = _COMMON if len(set(sample) - set(range(128))) <= _FEW_LETTERS else {}
+    scored = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        prefer_superset=True,
+        compat_names=False,
+        include_encodings=weights or None,
+    )
+    return max(scored, key=lambda one: one["confidence"] * weights.get(one["encoding"] or "", 1))["encoding"]
 
 
 def delimited(decoded: Decoded, options: Options) -> Sheet:

@@ -32,6 +32,7 @@ _ZONES = {
     "BST": 1,
 }
 _MOST_SPELLINGS = 200_000
+SPANS = "spans of years"
 ORDERS = ("day-first", "month-first")
 _UNKNOWN_MONTH = r"^(\d{4})[-/](?:00|XX|xx|\?\?)(?:[-/]\S{1,2})?$"
 _UNKNOWN_DAY = r"^(\d{4}[-/]\w+)[-/](?:00|XX|xx|\?\?)$"
@@ -83,6 +84,9 @@ def from_texts(texts: pl.Series, form: str | None, usual: str | None) -> Times:
     """Days and times of day are parsed apart, as each repeats far more than the two together."""
     if form and "%" in form:
         return Times(plausible(by_format(texts, form)), form)
+    if _are_spans_of_years(texts):
+        return Times(plausible(by_format(texts.str.head(4), "%Y")), SPANS)
+    texts = texts.str.replace(r"^(\d\d[A-Za-z]{3}\d{4}):", "${1} ")  # SAS's 05JAN2020:10:11:12
     clocks = (
         texts.str.extract(f"({_CLOCK})")
         .str.strip_chars_start(" T,")
@@ -103,6 +107,16 @@ def from_texts(texts: pl.Series, form: str | None, usual: str | None) -> Times:
     seconds = _each(days, {text: _day(text, order) for text in spellings})
     seconds += _each(clocks, {text: _clock(text) for text in clocks.unique()})
     return Times(plausible(seconds), order or "dates", vague=vague)
+
+
+def _are_spans_of_years(texts: pl.Series) -> bool:
+    """Such as 1990-1995 or 2019/20. One or two like 2009-10 may as well be months."""
+    dated = texts.filter(texts.str.contains(r"\d"))
+    if dated.is_empty() or not dated.str.contains(r"^[0-9]{4}[-/–]([0-9]{2}){1,2}$").all():
+        return False
+    ends = {(int(text[:4]), int(text[5:])) for text in dated}
+    follow = all(last > first or last == (first + 1) % 100 for first, last in ends)
+    return follow and (len(ends) > 2 or any(last > 12 for _, last in ends))
 
 
 def _each(texts: pl.Series, values: dict[str, float]) -> Floats:

@@ -5,7 +5,7 @@ import re
 DATES = (
     ("date", "eventdate", "datetime", "timestamp", "eventtime"),
     ("time", "ts", "unixts", "unixtime", "when", "created", "createdat", "sent", "sentat", "datum", "fecha"),
-    ("period", "wave", "step", "t", "day", "week", "month", "quarter", "year"),
+    ("period", "wave", "step", "t", "day", "week", "month", "quarter", "year", "jahr"),
 )
 
 
@@ -39,6 +39,12 @@ OTHER_SIDES = (
     ("initiator", "recipient"),
     ("initiator", "receiver"),
     ("sender", "target"),
+    ("sender", "recipients"),
+    ("sender", "receivers"),
+    ("from", "recipients"),
+    ("ccode1", "ccode2"),  # the Correlates of War have several more such pairs beside these
+    ("statea", "stateb"),
+    ("absender", "empfänger"),
     ("attacker", "target"),
     ("perpetrator", "target"),
     ("perpetrator", "victim"),
@@ -60,8 +66,8 @@ SIDE_MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("o", "d"))
 # Beside one of these, a column named "source" may well be the news outlet.
 SENDERS = ("initiator", "actor", "sender", "attacker", "perpetrator", "aggressor", "from")
 
-YEARS = ("year", "iyear", "yr")
-MONTHS = ("month", "imonth", "mon")
+YEARS = ("year", "iyear", "yr", "jahr")
+MONTHS = ("month", "imonth", "mon", "monat")
 DAYS = ("day", "iday")
 WEEKS = ("week", "isoweek")
 QUARTERS = ("quarter", "qtr")
@@ -88,6 +94,6 @@ TIE_FLAGS = re.compile(
 )  # if they hold 0 and 1; otherwise they are ids
 # These may count something, but need not count events.
 AMOUNTS = re.compile(
-    r"amount|value|rating|score|sign|strength|intensity|flow|volume|total|.*(count|weight)s?|num.*"
+    r"amount|value|rating|score|sign|strength|intensity|flow\d?|volume|total|.*(count|weight)s?|num.*"
 )
 COPIES = ("cc", "bcc")

@@ -1,0 +1,98 @@
+"""Invented files, in the forms that mail programs, statistics packages and the field's projects export."""
+
+import json
+
+import pytest
+
+from tests.events.seeing import pairs_of, rows_of, said
+
+
+def table(header, *rows):
+    return "\n".join([header, *rows]) + "\n"
+
+
+def mail(*cells):
+    return table("date,from,to", *(f'2001-05-14,{source},"{target}"' for source, target in cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "pairs"),
+    [
+        ([("a@x", "b@x, c@x,\n\td@x")], "a@x>b@x a@x>c@x a@x>d@x"),
+        ([("a@x", "b@x, c@x, \r\n\td@x, \r\n\te@x")], "a@x>b@x a@x>c@x a@x>d@x a@x>e@x"),
+        ([("frozenset({'a@x'})", "frozenset({'b@x', 'c@x'})")], "a@x>b@x a@x>c@x"),
+        ([("A", "{'B', 'C'}"), ("B", "('A', 'C')"), ("C", "('A',)"), ("C", "set()")], "A>B A>C B>A B>C C>A"),
+        ([("a@x", "{b@x,c@x}"), ("b@x", "{a@x}"), ("b@x", "{}")], "a@x>b@x a@x>c@x b@x>a@x"),
+        ([("A", "[B, C]"), ("B", "[A]"), ("C", "[A]")], "A>B A>C B>A C>A"),
+        ([("A", "[deleted]"), ("B", "(unknown)"), ("B", "(1)")], "A>[deleted] B>(unknown) B>(1)"),
+    ],
+)
+def test_lists_as_programs_write_them(load, cells, pairs):
+    assert pairs_of(load(mail(*cells))) == pairs.split()
+
+
+def test_names_with_one_address_are_one_actor(load):
+    events = load(mail(("Ann <a@x>", "b@x"), ("b@x", "A@x"), ("Ann <a@x>", "Ann <c@x>")))
+    assert pairs_of(events) == ["Ann <a@x>>b@x", "b@x>Ann <a@x>", "Ann <a@x>>Ann <c@x>"]
+    assert "one address" in said(events)
+
+
+def test_ids_and_missing_values_of_statistics_packages(load):
+    events = load(mail(("100000", "2"), ("1e+05", "3"), ("2", ".a"), ("3", "#REF!"), ("3", "-2")))
+    assert pairs_of(events) == ["100000>2", "100000>3"]
+    assert events.origin.skipped == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "times"),
+    [
+        (
+            ["2009-10", "2010-11", "2011-12", "2012-13"],
+            ["2009-01-01", "2010-01-01", "2011-01-01", "2012-01-01"],
+        ),
+        (["1990-1995", "1995-2000"], ["1990-01-01", "1995-01-01"]),
+        (["2019/20"], ["2019-01-01"]),
+        (["2009-10", "2010-11"], ["2009-10-01", "2010-11-01"]),
+        (["2009-10", "2009-11", "2009-12"], ["2009-10-01", "2009-11-01", "2009-12-01"]),
+        (["05JAN2020:10:11:12"], ["2020-01-05 10:11:12"]),
+    ],
+)
+def test_spans_of_years_and_other_dates(load, cells, times):
+    events = load(table("period,from,to", *(f"{cell},A,B" for cell in cells)))
+    assert [row[0] for row in rows_of(events)] == times
+    assert ("spans of years" in said(events)) == times[0].endswith("-01-01")
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "first", "directed"),
+    [
+        (
+            "conflict_id,side_a,side_a_id,side_b,side_b_id,year,start_date",
+            "1,A,7,B,8,1992,1966-09-01",
+            "A B",
+            False,
+        ),
+        ("conflict_id,side_a_name,side_b_name,start_date,year", "1,A,B,1989-01-04,1992", "A B", False),
+        ("ccode1,ccode2,year,importer1,importer2,source1,source2", "2,20,1992,A,B,1,2", "2 20", True),
+        ("statea,namea,stateb,nameb,year", "2,USA,200,UKG,1992", "2 200", True),
+        ("year,sender,recipients", "1992,A,B", "A B", True),
+        ("Jahr;Monat;Absender;Empfänger", "1992;1;A;B", "A B", True),
+        ("# year,user_a,user_b,rssi", "1992,3,5,-90", "3 5", True),
+    ],
+)
+def test_headers_of_the_field(load, header, row, first, directed):
+    events = load(table(header, row))
+    assert (rows_of(events), events.origin.directed) == ([("1992-01-01", *first.split())], directed)
+
+
+def test_a_list_of_signed_ratings(load):
+    events = load("6,2,4,1289241911.7\n2,5,-2,1289241941.5\n5,6,1,1289243140.3\n")
+    assert (pairs_of(events), events.total) == (["6>2", "2>5", "5>6"], 3)
+    assert "column 3 is not used" in said(events)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_json_that_states_its_direction(load, directed):
+    links = [{"source": "a", "target": "b", "date": "2020-01-01"}]
+    graph = json.dumps({"directed": directed, "nodes": [{"id": "a"}], "links": links})
+    assert load(graph, "graph.json").origin.directed == directed
