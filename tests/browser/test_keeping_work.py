@@ -103,7 +103,7 @@ def test_a_cut_in_the_network_heals(visit, tmp_path):
     page.set_input_files("input[type=file]", tmp_path / "own.csv")
     expect(page.locator("#upload-body")).to_contain_text("2 events")
     while_cut(
-        lambda: page.get_by_label("Direction").select_option("undirected"),
+        lambda: page.get_by_label("Direction").select_option("Both ways"),
         lambda: expect(page.locator("#upload")).not_to_have_attribute("data-working", ""),
     )
     page.problems[:] = [problem for problem in page.problems if "ERR_INTERNET_DISCONNECTED" not in problem]

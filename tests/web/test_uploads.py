@@ -8,6 +8,7 @@ import pytest
 
 from dgm import folders
 from dgm.events.reading.options import Options
+from dgm.settings import Merge
 from dgm.web.access import Access
 from dgm.web.app import create_app
 from dgm.web.uploads import housekeeping, store
@@ -173,14 +174,21 @@ def test_an_upload_in_format_1_is_not_asked_a_new_question(start):
     ]
     draft = folders.home() / "uploads" / key / "draft.json"
     fields = json.loads(draft.read_bytes())
-    del fields["settings"]
+    del fields["settings"], fields["updated"], fields["lenient"], fields["files"][0]["stored"]
     draft.with_name("manifest.json").write_text(json.dumps(fields | {"format": 1, "title": "Old"}))
     assert "2020-02-01,B," in client.get(f"/download/chart.csv?data={key}&period=month").text
 
 
 def test_every_reading_option_is_stored(start):
     options = Options(
-        weight="none", split=False, sheet=("a.csv",), type_column="none", date_format="%Y-%m-%d"
+        weight="none",
+        split=False,
+        sheet=("a.csv",),
+        type_column="none",
+        date_format="%Y-%m-%d",
+        merge=(Merge("Both", ("A", "B, C")),),
+        drop=("D",),
+        busiest=5,
     )
     draft = store.find(send(start().test_client()).json["id"], drafts=True)
     assert store.find(store.keep(draft, "Mine", options).id).options == options

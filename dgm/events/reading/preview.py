@@ -43,7 +43,7 @@ def preview(files: Sequence[File], options: Options) -> Preview:
     if not roles:
         with suppress(InputError):
             roles = {"date": find_dates(table, options)[0].positions}
-    rows = [row.cells for row in table.body[:_ROWS]]
+    rows = _data_rows(table, roles)[:_ROWS]
     header = table.header.cells if table.header else []
     width = min(max(map(len, [*rows, header])), _MOST_COLUMNS)
 
@@ -55,6 +55,15 @@ def preview(files: Sequence[File], options: Options) -> Preview:
     # One that is in question counts as read: it stops the reading, unless it is left out.
     listing = [part.listing() | {"read": True} if part in unclear else part.listing() for part in parts]
     return Preview(padded(header), [padded(row) for row in rows], roles, choices, shown.name, listing)
+
+
+def _data_rows(table: Table, roles: dict[str, tuple[int, ...]]) -> list[list[str]]:
+    """Without the rows that a layout has for comments, unless there are no others."""
+    rows = [row.cells for row in table.body]
+    if not (word := table.layout.comment_source) or "source" not in roles:
+        return rows
+    source = roles["source"][0]
+    return [row for row in rows if "".join(row[source : source + 1]).strip().upper() != word] or rows
 
 
 def _decodable(options: Options) -> Options:

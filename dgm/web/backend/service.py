@@ -20,6 +20,7 @@ from dgm.web.backend.computations import ESTIMATES, FORECASTS, HISTORY, MAP, Com
 from dgm.web.backend.editions import Editions, Followed
 from dgm.web.backend.jobs import Jobs, Lane, PendingError, lane_for
 from dgm.web.backend.result_store import ResultStore
+from dgm.web.backend.review import Edition, review_task
 from dgm.web.backend.shelf import ChangedError
 from dgm.web.backend.tasks import Source, Task, log_task, preview_task
 
@@ -68,6 +69,12 @@ class Backend:
             look.followed = followed
         source = followed.editions[min(look.back if look else 0, len(followed.editions) - 1)].of(offered)
         return replace(source, faults=followed.trouble(offered) + source.faults)
+
+    def faults_of(self, proposed: Source, present: Source) -> tuple[str, ...]:
+        """What a review would say of these files, were they to take the place of those `present`."""
+        source = self.edition_of(present)
+        before = Edition("", source.content_hash, source.versions)
+        return self._stored(review_task(proposed, before), lambda: "reading").faults
 
     def meanwhile(self, draw: Callable[[], T], *, polling: bool = False) -> Meanwhile[T]:
         """Like `attempt`, but while changed data are read or fitted, it draws from what was there before."""

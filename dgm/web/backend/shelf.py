@@ -69,7 +69,9 @@ class Shelf:
     def piece(self, version: Version, options: Options, *, alone: bool, copy: File | None = None) -> Piece:
         """What the file held. It is read, from `copy` if there is one, only if that has not been kept."""
         options = for_pieces(options)
-        key = key_of(self._source.name, version.file.name, version.digest, options, alone)
+        key = key_of(
+            self._source.name, version.file.path.name, version.file.name, version.digest, options, alone
+        )
         if (piece := self._pieces.get(key) or self.store.peek(key)) is None:
             with self._in_hand(key, version.file):
                 if copy:

@@ -58,7 +58,9 @@ class Task(Generic[T]):
     @cached_property
     def key(self) -> str:
         function = self.function.__module__, self.function.__qualname__
-        return key_of(self.source.name, function, self.source, self.settings, self.after)
+        return key_of(
+            self.source.name, self.source.content_hash, function, self.source, self.settings, self.after
+        )
 
     def compute(self, shelf: "Shelf", progress: Callable[[float], object]) -> Any:
         if self.settings is None:
@@ -66,10 +68,15 @@ class Task(Generic[T]):
         return self.function(shelf.log().events, self.settings, progress)
 
 
-def key_of(data_set: str, *made_from: object) -> str:
+def key_of(data_set: str, content: str, *made_from: object) -> str:
     """The same in every process: only short strings and numbers may go into the reprs."""
     digest = hashlib.sha256(repr((code_version(), made_from)).encode())
-    return f"{data_set[:40]}.{digest.hexdigest()[:40]}"  # Windows limits a path's length
+    return key_start(data_set, content) + digest.hexdigest()[:32]  # Windows limits a path's length
+
+
+def key_start(data_set: str, content: str) -> str:
+    """Of all that is made from `content`: a source's hash, or the name on disk of one of its files."""
+    return f"{data_set[:40]}.{hashlib.sha256(content.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def read_log(source: Source, shelf: "Shelf") -> EventLog:

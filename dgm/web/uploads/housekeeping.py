@@ -1,23 +1,38 @@
-"""Seeing to it that nothing stays of an upload that was deleted or abandoned, whatever was in the way."""
+"""Seeing to it that nothing stays of an upload or a file that was deleted or abandoned."""
 
 import logging
 import threading
 import time
+from contextlib import suppress
 from functools import cache
 
 from flask import Flask
 
+from dgm.errors import DataUnavailableError
 from dgm.web.backend.service import Backend
+from dgm.web.backend.tasks import key_start
 from dgm.web.uploads import store
+from dgm.web.uploads.records import Upload, content_hashes
 
 _EVERY_SECONDS = 30
+UNUSED_SECONDS = 60  # an earlier view that a page shows, while the new one is fitted, is used more often
 
 
 def sweep(backend: Backend) -> None:
     store.remove_abandoned()
-    for name in filter(store.was_removed, backend.store.data_sets()):
-        backend.store.forget(name)
+    for name in backend.store.data_sets():
+        if store.was_removed(name):
+            backend.store.forget(name)
+        with suppress(DataUnavailableError):
+            if upload := store.find(name):
+                backend.store.forget_outdated(name, _current_keys(upload), UNUSED_SECONDS)
     backend.store.tidy()
+
+
+def _current_keys(upload: Upload) -> tuple[str, ...]:
+    """How they begin. An earlier state that lacks only the latest files holds nothing that was removed."""
+    files = [file.stored for file in (*upload.files, *store.waiting_files(upload))]
+    return tuple(key_start(upload.id, content) for content in (*content_hashes(upload.files), *files))
 
 
 def register(server: Flask, backend: Backend) -> None:

@@ -1,57 +1,44 @@
-"""Receiving, keeping and deleting uploads. The uploader is known by a cookie, never by the link."""
+"""Receiving, changing and deleting uploads. The uploader is known by a cookie, never by the link."""
 
 import secrets
-from typing import Any
 
 from flask import Blueprint, Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from dgm.analysis.limits import check_fittable
 from dgm.errors import InputError, LimitError
-from dgm.events.reading.options import Options
 from dgm.web.access import Access, came_by_https
 from dgm.web.backend.service import Backend
 from dgm.web.uploads import store
+from dgm.web.uploads.proposals import propose
+from dgm.web.uploads.records import Upload
+from dgm.web.uploads.trial import try_out
 from dgm.web.view import View
 
 UPLOADS_OFF = "Uploads are off on this server. Its operator can turn them on with --uploads or DGM_UPLOADS=1."
 FORM_OVERHEAD = 1024**2
 _COOKIE = "dgm_uploader"
 _COOKIE_SECONDS = 400 * 86_400  # the most that browsers allow; each visit renews it
-_CHOOSABLE = (
-    "date",
-    "source",
-    "target",
-    "type_column",
-    "date_format",
-    "coding",
-    "encoding",
-    "since",
-    "until",
-)
 
 
 def secret() -> str | None:
     return request.cookies.get(_COOKIE)
 
 
-def own_upload(upload_id: str) -> store.Upload:
+def own_upload(upload_id: str) -> Upload:
     upload = store.find(upload_id, drafts=True)
     if upload is None or not upload.belongs_to(secret()):
         raise InputError("this browser has no such upload")
     return upload
 
 
-def options_of(chosen: dict[str, Any]) -> Options:
-    texts: dict[str, Any] = {name: str(chosen[name]).strip()[:200] for name in _CHOOSABLE if chosen.get(name)}
-    return Options(
-        undirected={"undirected": True, "directed": False}.get(str(chosen.get("direction"))), **texts
-    )
+def query_of(upload: Upload) -> str:
+    return View(data=upload.id).changed({"level": upload.options.level}).query()
 
 
-def discard(upload: store.Upload, backend: Backend) -> None:
+def discard(upload: Upload, backend: Backend) -> None:
     store.delete(upload)
-    backend.store.forget(upload.id)
+    if store.was_removed(upload.id):
+        backend.store.forget(upload.id)
 
 
 def register(server: Flask, backend: Backend, access: Access) -> None:
@@ -79,32 +66,40 @@ def register(server: Flask, backend: Backend, access: Access) -> None:
         backend.jobs.warm_up("reading")
         return jsonify()
 
+    @uploads.get("/uploads/<upload_id>/owned")
+    def is_owned(upload_id: str) -> Response:
+        upload = store.find(upload_id)
+        return jsonify(bool(upload and upload.belongs_to(secret())))
+
     @uploads.post("/uploads")
     def receive() -> Response:
         _check_allowed(access)
-        size = request.content_length or 0
-        request.max_content_length = store.max_upload() + FORM_OVERHEAD
-        request.max_form_parts = store.MAX_FILES
-        try:
-            store.check_room(size - FORM_OVERHEAD)
-            files = [(file.filename or "file", file.stream) for file in request.files.getlist("files")]
-            if not files:
-                raise InputError("no files were sent")
-            owner = secret() or secrets.token_urlsafe(32)
-            size = sum(stream.seek(0, 2) - stream.seek(0) for _, stream in files)
-            return _with_cookie(jsonify(id=store.receive(files, size, owner).id), owner)
-        except RequestEntityTooLarge:
-            raise LimitError(f"an upload can have up to {store.MAX_FILES:,} files; zip them") from None
+        owner = secret() or secrets.token_urlsafe(32)
+        return _with_cookie(jsonify(id=store.receive(*_sent_files(), owner).id), owner)
+
+    @uploads.post("/uploads/<upload_id>/batches")
+    def receive_batch(upload_id: str) -> Response:
+        _check_allowed(access)
+        return jsonify(id=store.receive_batch(own_upload(upload_id), *_sent_files()))
+
+    @uploads.delete("/uploads/<upload_id>/batches/<batch>")
+    def drop_batch(upload_id: str, batch: str) -> Response:
+        store.drop_batches(own_upload(upload_id), [batch])
+        return jsonify()
 
     @uploads.put("/uploads/<upload_id>")
     def keep(upload_id: str) -> Response:
         _check_allowed(access)
-        draft, chosen = own_upload(upload_id), request.get_json()
-        options = options_of(chosen)
-        events = backend.log(draft.source(options)).events
-        check_fittable(events)
-        store.keep(draft, str(chosen.get("title") or "").strip() or events.origin.title, options)
-        return jsonify(query=View(data=draft.id).query())
+        upload, chosen = own_upload(upload_id), request.get_json()
+        if not upload.is_draft and chosen.get("state") != upload.state:  # as the dialog showed it
+            raise InputError(store.CHANGED_MEANWHILE)
+        proposal = propose(upload, chosen)
+        trial = try_out(proposal, backend)
+        if trial.refusal:
+            raise trial.refusal
+        title = proposal.title or (trial.events.origin.title if trial.events else "")
+        kept = store.keep(upload, title, trial.options, proposal.files, proposal.batches)
+        return jsonify(query=query_of(kept))
 
     @uploads.delete("/uploads/<upload_id>")
     def delete(upload_id: str) -> Response:
@@ -114,6 +109,20 @@ def register(server: Flask, backend: Backend, access: Access) -> None:
         return jsonify()
 
     server.register_blueprint(uploads)
+
+
+def _sent_files() -> tuple[store.Sent, int]:
+    """With their size in all."""
+    request.max_content_length = store.max_upload() + FORM_OVERHEAD
+    request.max_form_parts = store.MAX_FILES
+    store.check_room((request.content_length or 0) - FORM_OVERHEAD)
+    try:
+        files = [(file.filename or "file", file.stream) for file in request.files.getlist("files")]
+    except RequestEntityTooLarge:
+        raise LimitError(f"an upload can have up to {store.MAX_FILES:,} files; zip them") from None
+    if not files:
+        raise InputError("no files were sent")
+    return files, sum(stream.seek(0, 2) - stream.seek(0) for _, stream in files)
 
 
 def _check_allowed(access: Access) -> None:

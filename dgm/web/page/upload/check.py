@@ -1,87 +1,87 @@
-"""What was found in the files, before they are kept."""
+"""What was found in the files, or what a change would do, before it is kept."""
 
+from dataclasses import replace
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from dgm import phrasing
-from dgm.analysis.limits import check_fittable
 from dgm.errors import DgmError
 from dgm.events.reading.options import NeedsOptionError
-from dgm.events.table import Events
+from dgm.events.reading.preview import Preview
 from dgm.web.backend.service import Backend
-from dgm.web.page import controls
 from dgm.web.page.controls import action, attributes
-from dgm.web.page.notices import label_of
-from dgm.web.page.upload.pickers import first_rows, pickers
+from dgm.web.page.upload.files import sheets, stored_files
+from dgm.web.page.upload.first_rows import first_rows
+from dgm.web.page.upload.pickers import box, pickers
+from dgm.web.page.upload.verdict import verdict
 from dgm.web.uploads import routes, store
+from dgm.web.uploads.proposals import propose
+from dgm.web.uploads.records import Upload
+from dgm.web.uploads.trial import Trial, try_out
+
+_NOTHING_SEEN = Preview([], [], {}, [], "", [])
 
 
-def check(draft: store.Upload, chosen: dict[str, Any], backend: Backend) -> list[Component]:
-    options, events = routes.options_of(chosen), None
-    try:
-        events = backend.log(draft.source(options)).events
-        verdict = _counts(events, chosen)
-        check_fittable(events)
-    except DgmError as error:
-        if not (chosen or events or isinstance(error, NeedsOptionError)):
-            routes.discard(draft, backend)  # no picker could mend it
-            raise
-        verdict = [
-            html.P(phrasing.sentence(error.worded(label_of)), className="notice", role="alert"),
-            *(_strays(events, chosen) if events else []),
+def check(upload: Upload, chosen: dict[str, Any], backend: Backend) -> list[Component]:
+    trial = try_out(propose(upload, chosen), backend)
+    seen = _preview(trial, backend)
+    is_hopeless = seen is _NOTHING_SEEN and not (chosen or isinstance(trial.refusal, NeedsOptionError))
+    if upload.is_draft and trial.refusal and is_hopeless:
+        routes.discard(upload, backend)  # no picker could mend it
+        raise trial.refusal
+    listings = trial.events.origin.reading["sheets"] if trial.events else seen.sheets
+    rows = first_rows(seen, trial.events, is_named=len(listings) > 1)
+    if upload.is_draft:
+        return [
+            *verdict(trial),
+            *rows,
+            *pickers(trial, seen),
+            *sheets(trial, listings),
+            _finish(trial, chosen),
         ]
-        events = None
-    seen = backend.preview(draft.source(options))
-    title = dcc.Input(
-        id="upload-name",
-        value=chosen.get("title") or "",
-        maxLength=store.MAX_TITLE,
-        placeholder=events.origin.title if events else "",
-    )
-    finish = html.Button(
-        "Open the dashboard",
-        className="button primary",
-        disabled=not events,
-        **attributes(data_action="keepUpload"),
-    )
-    return [
-        *verdict,
-        first_rows(seen),
-        html.Div(pickers(seen, chosen, events), className="pickers"),
-        html.Div(
-            [controls.labelled("Title", title), action("Start again", "yourData"), finish],
-            className="row finish",
-        ),
-    ]
-
-
-def _counts(events: Events, chosen: dict[str, Any]) -> list[Component]:
-    first, last = events.span_in_words
-    lead = f"{phrasing.counted(len(events), 'event')} among {phrasing.counted(len(events.actors), 'actor')}"
-    facts = events.origin.reading
-    rest = f", {first} to {last}. Layout: {facts['layout']}. Suggested period: {events.usual_period}."
-    notes = [
-        html.P(phrasing.sentence(note.worded(label_of)), className="remark") for note in events.origin.notes
-    ]
-    return [html.P([html.Strong(lead), rest], className="lead"), *notes, *_strays(events, chosen)]
-
-
-def _strays(events: Events, chosen: dict[str, Any]) -> list[Component]:
-    if chosen.get("since"):
-        text, label, cut = (
-            f"Only {chosen['since']} to {chosen.get('until')} is read. ",
-            "Read all dates",
-            {"since": "", "until": ""},
-        )
-    elif events.strays:
-        text, label, cut = f"{events.stray_note}. ", "Leave them out", events.strays
-    else:
-        return []
     return [
         html.P(
-            [text, action(label, "cutUpload", "inline", data_since=cut["since"], data_until=cut["until"])],
-            className="remark",
-        )
+            ["Changing ", html.Strong(phrasing.quoted(upload.title)), ". Its link stays."], className="about"
+        ),
+        *verdict(trial),
+        *stored_files(trial),
+        *(rows if trial.proposal.added and not trial.refusal else []),
+        *pickers(trial, seen),
+        *sheets(trial, listings),
+        _finish(trial, chosen),
     ]
+
+
+def _preview(trial: Trial, backend: Backend) -> Preview:
+    """Of an update that reads well, only the new files are opened again."""
+    source, proposal = trial.source, trial.proposal
+    if not proposal.files:
+        return _NOTHING_SEEN
+    if trial.events and not proposal.upload.is_draft and not trial.options.sheet:
+        newest = tuple(proposal.added) or proposal.files[-1:]
+        source = replace(proposal.upload, files=newest).source(trial.options)
+    try:
+        return backend.preview(source)
+    except DgmError:
+        return _NOTHING_SEEN
+
+
+def _finish(trial: Trial, chosen: dict[str, Any]) -> Component:
+    upload = trial.proposal.upload
+    usual = upload.title or (store.free_title(upload, trial.events.origin.title) if trial.events else "")
+    title = box("name", "Title", upload.title, usual, data_option="title", data_most=str(store.MAX_TITLE))
+    if upload.is_draft:
+        label, way_out = "Open the dashboard", action("Start again", "yourData")
+    elif chosen.get("dropped"):
+        label, way_out = "Add to this upload", action("Make a new upload", "uploadApart")
+    else:
+        label, way_out = "Save the changes", action("Cancel", "yourData")
+    keep = html.Button(
+        label,
+        className="button primary",
+        disabled=bool(trial.refusal),
+        **attributes(data_action="keepUpload", data_state=upload.state),
+    )
+    return html.Div([html.Div(title, className="field"), way_out, keep], className="row finish")

@@ -1,85 +1,138 @@
-"""A file’s first rows, and the pickers that say how to read it."""
+"""A control for each reading option, made from its declaration in `Options`."""
 
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
+from dgm.events.reading.options import Options
 from dgm.events.reading.preview import Preview
-from dgm.events.table import Events
-from dgm.web.page import controls, lists
+from dgm.parameters import Parameter, parameters_of
 from dgm.web.page.controls import attributes
+from dgm.web.page.upload.first_rows import column_name
+from dgm.web.uploads.trial import Trial
 
-_ROLES = {"date": "Date", "source": "Source", "target": "Target", "type_column": "Type"}
-_DATE_FORMATS = {
-    "day-first": "Day first: 31/01/2024",
-    "month-first": "Month first: 01/31/2024",
-    "%y-%m-%d": "Year first: 24-01-31",
-    "%y/%m/%d": "Year first: 24/01/31",
-    "yymmdd": "Packed: 240131",
-    "year": "Years",
-    "unix": "Unix seconds",
-    "unix-ms": "Unix milliseconds",
-    "excel": "Spreadsheet day numbers",
-    "number": "Plain numbers",
+_IN_SIGHT = ("date", "source", "target", "type_column", "weight", "undirected")
+_FIRST_OF_THE_REST = ("date_format", "encoding", "split", "coding")
+_AS_FOUND = "As found"
+_TYPED = "…"  # the value of the choice that opens a box; assets/upload_fields.js knows it too
+_LABELS = {"merge": "Merge actors", "drop": "Leave out actors"}
+_WORDS = {
+    "undirected": {"0": "One way", "1": "Both ways"},
+    "split": {"1": "Split them", "0": "Never split"},
+    "coding": {"cameo": "CAMEO", "weis": "WEIS"},
+    "date_format": {
+        "day-first": "Day first: 31/01/2024",
+        "month-first": "Month first: 01/31/2024",
+        "%y-%m-%d": "Year first: 24-01-31",
+        "%y/%m/%d": "Year first: 24/01/31",
+        "yymmdd": "Packed: 240131",
+        "year": "Years",
+        "unix": "Unix seconds",
+        "unix-ms": "Unix milliseconds",
+        "excel": "Spreadsheet day numbers",
+        "number": "Plain numbers",
+    },
+    "encoding": {
+        "utf-8": "UTF-8",
+        "cp1252": "Western",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "mac-roman": "Mac",
+    },
 }
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "cp1252": "Western",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "mac-roman": "Mac",
+# Where more can be typed than is listed: the choice, the box's label, and an example.
+_OTHERS = {
+    "date_format": ("Another pattern…", "Pattern: %d day, %m month, %Y year", "%d%m%Y"),
+    "encoding": ("Another…", "Name of the encoding", "shift_jis"),
 }
+_EXAMPLES = {"DATE": "1998-08-20", "NAME=A,B": "NAME=A,B, one to a line", "ACTOR": "One to a line"}
 
 
-def first_rows(seen: Preview) -> Component:
-    role_of = {at: _ROLES[role] for role, columns in seen.roles.items() for at in columns}
-    # In a wide file, the columns that are used come first.
-    order = sorted(range(len(seen.names)), key=lambda at: len(seen.names) > 6 and at not in role_of)
-    css = ["used" if at in role_of else "" for at in range(len(seen.names))]
-    headings = [
-        html.Th([html.Strong(role_of.get(at, "\u00a0")), _column(seen, at)], className=css[at])
-        for at in order
-    ]
-    rows = [[html.Td(row[at], className=css[at]) for at in order] for row in seen.rows]
-    region = attributes(aria_label="The first rows")
-    return html.Div(lists.table(headings, rows, ""), className="preview", role="region", tabIndex=0, **region)
+def pickers(trial: Trial, seen: Preview) -> list[Component]:
+    """Rare ones are folded away, until a refusal names one. The sheets have tick boxes of their own."""
+    declared = parameters_of(Options)
+    rest = [name for name in dict.fromkeys([*_FIRST_OF_THE_REST, *declared]) if name not in _IN_SIGHT]
+    rest.remove("sheet")
+    asked = set(trial.refusal.remedy.options if trial.refusal and trial.refusal.remedy else ())
+
+    def grid(names: Any, css: str) -> Component:
+        fields = [
+            html.Div(_control(name, trial, seen), className="field asked" if name in asked else "field")
+            for name in names
+        ]
+        return html.Div(fields, className=css)
+
+    if not trial.proposal.upload.is_draft:
+        both = [grid(_IN_SIGHT, "pickers usual"), grid(rest, "pickers")]
+        return [fold("reading", "How the files are read", both, is_open=bool(asked - {"sheet"}))]
+    more = fold("reading", "More choices", [grid(rest, "pickers")], is_open=bool(asked.intersection(rest)))
+    return [grid(_IN_SIGHT, "pickers usual"), more]
 
 
-def _column(seen: Preview, at: int) -> str:
-    return seen.names[at] or f"Column {at + 1}"
+def fold(name: str, summary: Any, content: list[Component], *, is_open: bool) -> Component:
+    return html.Details([html.Summary(summary), *content], id=f"upload-fold-{name}", open=is_open)
 
 
-def pickers(seen: Preview, chosen: dict[str, Any], events: Events | None) -> list[Component]:
-    def picker(name: str, label: str, found: str, choices: dict[str, str]) -> Component:
-        listed = [html.Option(text, value=value) for value, text in ({"": found} | choices).items()]
-        marks = attributes(data_chosen=str(chosen.get(name) or ""))
-        return controls.labelled(label, html.Select(listed, id=f"upload-{name}", name=name, **marks))
+def box(name: str, label: str, text: str, example: str, **marks: str) -> list[Component]:
+    """The browser puts a text box of its own here, which outlives every redrawing."""
+    slot = attributes(data_box=name, data_chosen=text, data_example=example, **marks)
+    return [html.Label(label, htmlFor=f"upload-{name}"), html.Span(id=f"upload-slot-{name}", **slot)]
 
-    # By name where that is unambiguous, so that files with their columns in another order still agree.
-    columns = {
-        name
-        if name and not name.isdigit() and len(name) < 60 and seen.names.count(name) == 1
-        else str(at + 1): _column(seen, at)
-        for at, name in enumerate(seen.names)
-    }
-    for_columns = []
-    for role, label in _ROLES.items():
-        found = " + ".join(_column(seen, at) for at in seen.roles.get(role, ()))
-        automatic = (
-            "As found" if chosen.get(role) else found or ("None" if role == "type_column" else "Choose…")
-        )
-        for_columns.append(picker(role, label, automatic, columns))
-    directions = {"directed": "From source to target", "undirected": "Both ways"}
-    direction = (
-        "As found"
-        if chosen.get("direction") or not events
-        else directions["directed" if events.origin.directed else "undirected"]
-    )
-    return [
-        *for_columns,
-        picker("date_format", "Date format", "As found", _DATE_FORMATS),
-        picker("direction", "Direction", direction, directions),
-        picker("coding", "Event coding", "As found", {"cameo": "CAMEO", "weis": "WEIS"}),
-        picker("encoding", "Text encoding", "As found", _ENCODINGS),
-    ]
+
+def _control(name: str, trial: Trial, seen: Preview) -> list[Component]:
+    parameter, texts = parameters_of(Options)[name], trial.proposal.texts[name]
+    label, text = parameter.label or _LABELS.get(name, name), "\n".join(texts)
+    choices = _choices(name, parameter, trial, seen)
+    if choices is None:
+        example = _EXAMPLES.get(parameter.metavar or "", parameter.hint)
+        return box(name, label, text, example, data_lines="2" if parameter.many else "")
+    choices = {"": _AS_FOUND if text else _found(name, parameter, trial, seen)} | choices
+    typed: list[Component] = []
+    if name in _OTHERS:
+        choices[_TYPED], box_label, example = _OTHERS[name]
+        own = "" if text in choices else text
+        typed = [html.Div(box(f"{name}-typed", box_label, own, example, data_option=name), className="typed")]
+        text = _TYPED if own else text
+    choices.setdefault(text, text)
+    listed = [html.Option(words, value=value) for value, words in choices.items()]
+    marks = attributes(data_chosen=text)
+    select = html.Select(listed, id=f"upload-{name}", name=name, title=parameter.help, **marks)
+    return [html.Label(label, htmlFor=f"upload-{name}"), select, *typed]
+
+
+def _choices(name: str, parameter: Parameter, trial: Trial, seen: Preview) -> dict[str, str] | None:
+    """None if its value is typed."""
+    if parameter.metavar == "COLUMN":
+        columns = {choice: column_name(seen, at) for at, choice in enumerate(seen.choices)}
+        for choice, words in columns.items():
+            if choice.isdigit() and seen.names[int(choice) - 1]:
+                columns[choice] = f"Column {choice} ({words})"
+        return {"none": "None"} | columns if _may_be_none(parameter) else columns
+    if name == "level":
+        return {level: level.capitalize() for level in (trial.events.origin.levels if trial.events else ())}
+    if name in _WORDS:
+        return _WORDS[name]
+    if parameter.is_switch:
+        return {"1": "Yes", "0": "No"}
+    return {choice: choice for choice in parameter.syntax.choices} or None
+
+
+def _may_be_none(parameter: Parameter) -> bool:
+    return parameter.help.endswith("or none.")
+
+
+def _found(name: str, parameter: Parameter, trial: Trial, seen: Preview) -> str:
+    """What the reader does when it is not told."""
+    facts = trial.events.origin.reading if trial.events else {}
+    if parameter.metavar == "COLUMN":
+        if name == "weight" and facts.get("weight_unused"):
+            return "None found"
+        found = " + ".join(column_name(seen, at) for at in seen.roles.get(name, ()))
+        return found or ("None found" if _may_be_none(parameter) else "Choose…")
+    if trial.events is None:
+        return _AS_FOUND
+    if name == "undirected":
+        return _WORDS[name]["0" if trial.events.origin.directed else "1"]
+    fact = trial.events.origin.level if name == "level" else facts.get(name)
+    return f"{_AS_FOUND}: {_WORDS.get(name, {}).get(fact, fact)}" if isinstance(fact, str) else _AS_FOUND
