@@ -20,7 +20,7 @@ from dgm.web.resolving import resolve
 from dgm.web.uploads import routes, store
 from dgm.web.view import View
 from tests.feeds import week, write_weeks
-from tests.support import Gate, Visitor, free_port, redis_server, wait_until
+from tests.support import DGM, Gate, Visitor, free_port, redis_server, serving, wait_until
 
 LINK = "?data=file-feed&actor=A0&period=week"
 
@@ -327,3 +327,16 @@ def test_two_servers_and_a_worker_read_and_fit_an_update_once(feed, tmp_path):
         fit.release()
         wait_until(lambda: [shown(visitor) for visitor in visitors] == [(NEWEST, "")] * 2)
         assert (len(reading.begun), len(fit.begun)) == (1, 1)
+
+
+def test_an_update_is_shown_and_a_spoilt_file_kept_when_the_disk_has_filled(feed):
+    with serving(feed) as server:
+        Visitor(server.url).page(LINK)
+    # No file can grow past 4 kB, which is too little for the events or their fit.
+    limited = ("bash", "-c", 'ulimit -f 4 && exec "$@"', "-", *DGM, "serve")
+    with serving(feed, command=limited) as server:
+        assert shown(visitor := Visitor(server.url)) == (OLD, "")
+        (feed / "week2.csv").write_bytes(BAD["no text"])
+        (feed / "week9.csv").write_text(week(9, rows=700))
+        wait_until(lambda: shown(visitor) == (NEWEST, ""))
+        assert "counts as it was before" in str(visitor.page(LINK, afresh=True)["parts"]["notices"])
