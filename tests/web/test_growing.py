@@ -335,7 +335,8 @@ def test_an_update_is_shown_and_a_spoilt_file_kept_when_the_disk_has_filled(feed
     # No file can grow past 4 kB, which is too little for the events or their fit.
     limited = ("bash", "-c", 'ulimit -f 4 && exec "$@"', "-", *DGM, "serve")
     with serving(feed, command=limited) as server:
-        assert shown(visitor := Visitor(server.url)) == (OLD, "")
+        visitor = Visitor(server.url)
+        assert shown(visitor) == (OLD, "")
         (feed / "week2.csv").write_bytes(BAD["no text"])
         (feed / "week9.csv").write_text(week(9, rows=700))
         wait_until(lambda: shown(visitor) == (NEWEST, ""))
