@@ -13,7 +13,7 @@ from dgm.analysis.stances import Stance
 from dgm.arrays import Array, Bools
 from dgm.events.actors import Actors
 from dgm.models.turning_points import Kind
-from dgm.phrasing import capitalised, counted, percent
+from dgm.phrasing import capitalised, counted, listed, percent
 from dgm.timeline import Timeline
 
 KINDS = tuple(kind.name.lower() for kind in Kind)
@@ -93,7 +93,9 @@ def whose_events(changes: Changes, actors: Actors, row: Any) -> str:
     """The series of one `row` of `changes`, as in "conflict between Iraq and Kuwait"."""
     names = [actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE]
     who = f"involving {names[0]}" if len(names) == 1 else f"between {names[0]} and {names[1]}"
-    return f"{changes.subjects[stance_of(row)]} {who}"
+    # The schemes count mere comment as cooperation, and it swells in any crisis.
+    subject = changes.subjects[stance_of(row)]
+    return f"{'talk or cooperation' if subject == 'cooperation' else subject} {who}"
 
 
 def change_in_words(
@@ -119,8 +121,10 @@ def change_in_words(
             what = f"{_VERBS[kind]} to {after}, where {expected} expected"
         else:
             what = f"{'were' if is_plural else 'was'} {_VERBS[kind]}, at {after} where {expected} expected"
-            if cautious:
-                what += "; it is too early to tell whether that will last"
+    if row["partner"] == NONE and (partners := changes.partners_in(row)):
+        what += f", notably with {listed([actors.names[partner] for partner in partners])}"
+    if cautious and kind > Kind.DIP:
+        what += "; it is too early to tell whether that will last"
     said = f"{whose_events(changes, actors, row)} {what}"
     return capitalised(f"{timeline.in_words(int(row['period']))}: {said}" if dated else said)
 

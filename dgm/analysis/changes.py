@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,7 +14,7 @@ from dgm.analysis.history import BUSY_EVENTS, History
 from dgm.analysis.paces import Family, Paces, learn_paces
 from dgm.analysis.renamings import Renaming, find_renamings
 from dgm.analysis.stances import Stance
-from dgm.arrays import Array, Bools, Ints
+from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.events.table import Events
 from dgm.models.turning_points import CHANGE, LARGE, Kind, follow_counts
 from dgm.settings import Settings
@@ -30,6 +32,8 @@ NEWS_ALARMS = 0.1  # false items in a period, among all the series watched
 # A change in one class says more than one in all events, so its size counts for more. Conflict then wins if
 # it makes about two fifths of the change; cooperation, which includes mere comment, needs two thirds.
 MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
+_NOTABLE_SHARE = 0.05  # of an actor's move, at which a partner is named with it
+_NAMED_PARTNERS = 2
 _NEARBY = 12  # periods on either side
 _SMALLEST_CROWD = 3  # two actors turn whenever their pair does
 _COUNTS_AT_ONCE = 1_000_000
@@ -51,6 +55,29 @@ class Changes:
     def turned(self) -> Ints:
         """(periods,): how many actors turned."""
         return self.rose + self.fell
+
+    def partners_in(self, row: Any) -> list[int]:
+        """For an actor's own change: the partners with whom it changed most in that way, at about then."""
+        keys, partners, moves = self._by_end_of_pair
+        key = self._key(row["actor"], is_downward(row), row["period"])
+        near = slice(*np.searchsorted(keys, [key - 1, key + 2]))
+        least = _NOTABLE_SHARE * abs(row["after"] - row["before"])
+        ranked = sorted(zip(moves[near].tolist(), partners[near].tolist(), strict=True), reverse=True)
+        return list(dict.fromkeys(partner for move, partner in ranked if move >= least))[:_NAMED_PARTNERS]
+
+    @cached_property
+    def _by_end_of_pair(self) -> tuple[Ints, Ints, Floats]:
+        """Each pair's change under both of its actors, sorted by `_key`: the other actor, and the move."""
+        rows = np.tile(self.rows[self.rows["partner"] != NONE], 2)
+        ends = np.concatenate([rows["actor"][: len(rows) // 2], rows["partner"][len(rows) // 2 :]])
+        keys = self._key(ends, is_downward(rows), rows["period"])
+        order = np.argsort(keys)
+        others = rows["actor"] + rows["partner"] - ends
+        return keys[order], others[order], np.abs(rows["after"] - rows["before"])[order]
+
+    def _key(self, actor: Any, is_down: Any, period: Any) -> Any:
+        """Neighbouring periods have neighbouring keys, with one to spare between directions and actors."""
+        return (2 * np.int64(actor) + np.where(is_down, 1, 0)) * (self.timeline.count + 1) + period
 
     def is_news(self, rows: Array) -> Bools:
         """Which of `rows` are turning points, or counts too large or rare to be chance in so many series."""

@@ -56,7 +56,7 @@ def heat_map(marks: Marks, rows: Rows, values: Floats, measure: str, window: sli
     values = np.where(marks.gap[window], np.nan, values)
     labels = [canvas.shorten(name, canvas.width * (0.3 if canvas.narrow else 0.28)) for name in names]
     margin = {
-        "l": round(max(map(canvas.text_width, labels)) + em / 2),
+        "l": round(max(map(canvas.text_width, labels)) + em),
         "r": em,
         "t": round(3.6 * em),
         "b": time.depth,

@@ -46,7 +46,7 @@ class Marks:
     @classmethod
     def of_fit(cls, estimates: Estimates, changes: Changes | None = None) -> "Marks":
         """The adaptive method never restarts, so its markers come from the actors' `changes`."""
-        totals, settings = estimates.totals[:], estimates.settings
+        totals, settings = estimates.totals, estimates.settings
         coverage = estimates.timeline, totals["gap"], totals["partial"]
         if settings.method == "adaptive" and changes is not None:
             return cls._of_crowds(*coverage, changes)
@@ -65,14 +65,14 @@ class Marks:
     @classmethod
     def of_counts(cls, history: History, changes: Changes) -> "Marks":
         """These need no fit."""
-        return cls._of_crowds(history.timeline, history.exposure == 0, history.partial[:], changes)
+        return cls._of_crowds(history.timeline, history.exposure == 0, history.partial, changes)
 
     @classmethod
     def _of_crowds(cls, timeline: Timeline, gap: Bools, partly_covered: Bools, changes: Changes) -> "Marks":
         turned = changes.turned.astype(float)
         markers = [
             Marker(period, f"{turned[period]:,.0f} turned", Rule.DASHED)
-            for period in _ranked(changes.many_at_once[:], turned)
+            for period in _ranked(changes.many_at_once, turned)
         ]
         return cls(
             timeline, gap, partly_covered, turned, markers, _CROWDS_KEY, partial(turned_strip, changes)

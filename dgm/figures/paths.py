@@ -13,13 +13,13 @@ from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import LEAST_NOTABLE
 from dgm.analysis.tables import Z95
 from dgm.arrays import Array, Floats
-from dgm.errors import InputError, LimitError
+from dgm.errors import InputError
 from dgm.figures import change_marks, titles
 from dgm.figures.export import Chart
 from dgm.figures.lines import Label, Stretches, short_name
 from dgm.figures.marks import Marks
 from dgm.figures.scales import count_axis, ratio_axis
-from dgm.figures.style import MAX_CHARTED_ACTORS, Canvas, Figure, Spec, as_text, assign_colours, translucent
+from dgm.figures.style import Canvas, Figure, Spec, as_text, translucent
 from dgm.figures.time_panels import TimePanels
 from dgm.models.turning_points import Kind
 from dgm.network.report import surprise
@@ -301,12 +301,3 @@ def paths_chart(
         titles.credit(estimates),
         partial(paths_figure, estimates, colours, window, scale=scale, rivals=rivals, at=at, changes=changes),
     )
-
-
-def chart_of_actors(estimates: Estimates, names: Sequence[str], scale: str) -> Chart:
-    """For the command line and notebooks: actors by code or name, over all periods."""
-    actors = estimates.actors.require(names) or [int(estimates.actors.by_activity[0])]
-    if len(actors) > MAX_CHARTED_ACTORS:
-        raise LimitError(f"a chart shows up to {MAX_CHARTED_ACTORS} actors, not {len(actors)}")
-    colours = assign_colours([estimates.actors.codes[actor] for actor in actors], {})
-    return paths_chart(estimates, dict(zip(actors, colours.values(), strict=True)), slice(None), scale=scale)

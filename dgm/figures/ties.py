@@ -6,14 +6,15 @@ import numpy as np
 
 from dgm.analysis.history import TieCounts
 from dgm.arrays import Bools, Floats
-from dgm.figures.style import Canvas, Spec, translucent
+from dgm.figures.style import Canvas, Spec, as_text, translucent
 
 # Ties alike share one shape, as Plotly is slow with many; so widths and colours come in a few steps.
 _WIDTHS = (0.7, 1.5, 2.7, 4.4)  # pixels, in a graph of _USUAL_SIDE
 _USUAL_SIDE = 440
 _STEPS = (2, 3, 5, 10, 30, 100)  # times the events, from one width to the next
-_MOODS = {"mostly cooperation": "blue", "mixed": "slate", "mostly conflict": "red"}
-_MIXED = (0.4, 0.6)  # shares of conflict
+# About a third of all coded events are conflict, since mere comment counts as cooperation.
+_MOODS = {"under 25% conflict": "blue", "25% to 50%": "slate", "50% conflict or more": "red"}
+_MIXED = (0.25, 0.5)  # shares of conflict
 
 
 def width_steps(all_ties: TieCounts) -> list[int]:
@@ -28,8 +29,8 @@ def tie_shapes(
 ) -> list[Spec]:
     """`arrows` (ties, coordinates) has each tie's corners. The chosen actors' ties are drawn stronger."""
     widths = np.searchsorted(steps, ties.events, side="right") - 1
-    share = np.nan_to_num(ties.conflict_share, nan=0.5)
-    moods = np.select([share < _MIXED[0], share > _MIXED[1]], [0, 2], 1)
+    share = np.nan_to_num(ties.conflict_share, nan=_MIXED[0])
+    moods = np.select([share < _MIXED[0], share >= _MIXED[1]], [0, 2], 1)
     strength = float(np.clip(6 / np.sqrt(len(arrows) + 1), 0.12, 0.7))
     template = "M%.3f,%.3f" + "L%.3f,%.3f" * (arrows.shape[1] // 2 - 1)
     shapes = []
@@ -58,6 +59,6 @@ def tie_legend(all_ties: TieCounts, side: float, canvas: Canvas) -> list[Spec]:
         entries += [(name, canvas.colour(colour), 2) for name, colour in _MOODS.items()]
     blank = {"x": [None], "y": [None], "mode": "lines"}
     return [
-        blank | {"name": name, "line": {"color": colour, "width": _pixels(width, side)}}
+        blank | {"name": as_text(name), "line": {"color": colour, "width": _pixels(width, side)}}
         for name, colour, width in entries
     ]

@@ -15,7 +15,7 @@ from dgm.analysis.change_list import (
     renaming_in_words,
     stance_of,
 )
-from dgm.analysis.changes import WATCHED, changes_of, find_changes, many_at_once
+from dgm.analysis.changes import NONE, WATCHED, changes_of, find_changes, many_at_once
 from dgm.analysis.history import History
 from dgm.analysis.paces import Family, learn_paces
 from dgm.analysis.stances import Stance
@@ -254,3 +254,16 @@ def test_the_balkans_say_what_may_be_no_news(real):
     assert "change in how events were covered" in crowd_in_words(changes, changes.timeline.locate("1996-06"))
     marked = study.table().filter(pl.col("renaming"), pl.col("partner").is_null())
     assert sorted(marked.select("actor", "kind").rows()) == [("FRY", "rise"), ("YUG", "fall")]
+
+
+def test_an_actors_change_names_the_partners_that_it_was_with(keds):
+    events = dgm.load("gulf")
+    changes = changes_of(events, Settings())
+    iraq = chosen_changes(changes, events.actors, own=True, text="IRQ, August 1990, rise")[0]
+    assert change_in_words(changes, events.actors, iraq).endswith("notably with United States and Kuwait")
+    for row in changes.rows[changes.rows["partner"] == NONE]:
+        near = changes.rows[
+            (abs(changes.rows["period"] - row["period"]) <= 1) & (changes.rows["partner"] != NONE)
+        ]
+        pairs = {frozenset(pair) for pair in near[["actor", "partner"]].tolist()}
+        assert all({row["actor"], partner} in pairs for partner in changes.partners_in(row))

@@ -86,6 +86,8 @@ VALUES = {
     "smooth": mostly(None, True),
     "sort": st.sampled_from(SORTS),
     "reverse": st.booleans(),
+    "among": mostly(None, "chosen"),
+    "order": mostly(None, "date"),
     "ties": mostly(None, ("chosen",), ("new",), ("chosen", "new")),
     "find": mostly(None, "a", "no such thing", "199, ,<"),
     "page": mostly(None, 2, 999),

@@ -32,6 +32,8 @@ SHAPING = {
     "reverse": "1",
     "ties": "chosen,new",
     "find": "united",
+    "among": "chosen",
+    "order": "date",
     "page": "2",
     "level": "code",
     "since": "1991",

@@ -8,10 +8,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from dgm.analysis.change_list import (
+    cautions_in_words,
     change_in_words,
     crowd_in_words,
     in_renaming,
     renaming_in_words,
+    renamings_near,
     stance_of,
 )
 from dgm.analysis.changes import NONE, Changes, is_downward
@@ -94,19 +96,13 @@ def as_caption(scene: Scene, changes: Changes, rows: Array) -> str:
         return ""
     largest = rows[rows["period"] == scene.at][:_IN_A_CAPTION]
     said = [f"{change_in_words(changes, scene.events.actors, row)}." for row in largest]
-    return " ".join([*said, *cautions_in_words(scene, changes)])
+    return " ".join([*said, *cautions_in_words(changes, scene.events.actors, scene.at)])
 
 
 def cautions(scene: Scene, changes: Changes) -> list[Component]:
     """Why the chosen period may be less than it seems."""
     remarks = [_offer_to_merge(scene, changes, renaming) for renaming in _renamings_then(scene, changes)]
     return remarks + [notices.remark(text) for text in _crowd_then(scene, changes)]
-
-
-def cautions_in_words(scene: Scene, changes: Changes) -> list[str]:
-    actors = scene.events.actors
-    renamed = [f"{renaming_in_words(changes, actors, one)}." for one in _renamings_then(scene, changes)]
-    return renamed[:_RENAMINGS] + _crowd_then(scene, changes)
 
 
 def _crowd_then(scene: Scene, changes: Changes) -> list[str]:
@@ -116,8 +112,7 @@ def _crowd_then(scene: Scene, changes: Changes) -> list[str]:
 
 
 def _renamings_then(scene: Scene, changes: Changes) -> list[Renaming]:
-    """The old name may fall a period before or after the new one rises."""
-    return [one for one in changes.renamings if scene.at is not None and abs(one.period - scene.at) <= 1]
+    return [] if scene.at is None else renamings_near(changes, scene.at)
 
 
 def renamings(scene: Scene, changes: Changes, involving: Sequence[int]) -> list[Component]:

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from dgm import phrasing
 from dgm.analysis import event_filter, narration
+from dgm.analysis.change_list import cautions_in_words
 from dgm.analysis.estimates import Estimates
 from dgm.analysis.explanation import Explanation, explain, explaining_method
 from dgm.events.table import Events
@@ -48,7 +49,7 @@ def as_caption(scene: Scene) -> str:
     if scene.at is None:
         return ""
     words = "".join(phrase.text for phrase in narration.summary(*_explained(scene)))
-    cautions = change_lists.cautions_in_words(scene, tracking.actor_changes(scene))
+    cautions = cautions_in_words(tracking.actor_changes(scene), scene.events.actors, scene.at)
     return " ".join([f"{phrasing.capitalised(scene.timeline.during(scene.at))}: {words}", *cautions])
 
 

@@ -36,7 +36,7 @@ def of_method(scene: Scene) -> Marks:
 
 def with_turned(table: pl.DataFrame, changes: Changes) -> pl.DataFrame:
     """With the numbers of the strip of how many turned."""
-    counts = {"actors_turned": changes.turned, "actors_rose": changes.rose[:], "actors_fell": changes.fell[:]}
+    counts = {"actors_turned": changes.turned, "actors_rose": changes.rose, "actors_fell": changes.fell}
     strip = pl.DataFrame({"period": changes.timeline.starts(), **counts})
     return table.join(strip, on="period", how="left", maintain_order="left")
 

@@ -67,6 +67,8 @@ def _caption(scene: Scene) -> str:
 def _table(scene: Scene) -> pl.DataFrame:
     if _is_counting(scene):
         return markers.with_turned(actor_events.table(scene), tracking.actor_changes(scene))
+    if not scene.actors:
+        return markers.with_strip_of_method(tables.periods(scene.estimates, scene.window), scene)
     table = tables.everything(scene.estimates, scene.actors, scene.window)
     for method in scene.view.compare:
         rival = tables.everything(scene.estimates_by(method), scene.actors, scene.window)
