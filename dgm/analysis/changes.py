@@ -32,7 +32,7 @@ NEWS_ALARMS = 0.1  # false items in a period, among all the series watched
 # A change in one class says more than one in all events, so its size counts for more. Conflict then wins if
 # it makes about two fifths of the change; cooperation, which includes mere comment, needs two thirds.
 MERIT = np.array([1.6, 1.25, 1])  # by stance, with NONE last
-_NOTABLE_SHARE = 0.05  # of an actor's move, at which a partner is named with it
+_NOTABLE_SHARE = 0.25  # of the size of an actor's change, at which a partner is named with it
 _NAMED_PARTNERS = 2
 _NEARBY = 12  # periods on either side
 _SMALLEST_CROWD = 3  # two actors turn whenever their pair does
@@ -58,22 +58,22 @@ class Changes:
 
     def partners_in(self, row: Any) -> list[int]:
         """For an actor's own change: the partners with whom it changed most in that way, at about then."""
-        keys, partners, moves = self._by_end_of_pair
+        keys, partners, sizes = self._by_end_of_pair
         key = self._key(row["actor"], is_downward(row), row["period"])
         near = slice(*np.searchsorted(keys, [key - 1, key + 2]))
-        least = _NOTABLE_SHARE * abs(row["after"] - row["before"])
-        ranked = sorted(zip(moves[near].tolist(), partners[near].tolist(), strict=True), reverse=True)
-        return list(dict.fromkeys(partner for move, partner in ranked if move >= least))[:_NAMED_PARTNERS]
+        least = _NOTABLE_SHARE * row["size"]
+        ranked = sorted(zip(sizes[near].tolist(), partners[near].tolist(), strict=True), reverse=True)
+        return list(dict.fromkeys(partner for size, partner in ranked if size >= least))[:_NAMED_PARTNERS]
 
     @cached_property
     def _by_end_of_pair(self) -> tuple[Ints, Ints, Floats]:
-        """Each pair's change under both of its actors, sorted by `_key`: the other actor, and the move."""
+        """Each pair's change under both of its actors, sorted by `_key`: the other actor, and the size."""
         rows = np.tile(self.rows[self.rows["partner"] != NONE], 2)
         ends = np.concatenate([rows["actor"][: len(rows) // 2], rows["partner"][len(rows) // 2 :]])
         keys = self._key(ends, is_downward(rows), rows["period"])
         order = np.argsort(keys)
         others = rows["actor"] + rows["partner"] - ends
-        return keys[order], others[order], np.abs(rows["after"] - rows["before"])[order]
+        return keys[order], others[order], rows["size"][order]
 
     def _key(self, actor: Any, is_down: Any, period: Any) -> Any:
         """Neighbouring periods have neighbouring keys, with one to spare between directions and actors."""

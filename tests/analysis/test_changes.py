@@ -58,12 +58,14 @@ def real(keds):
 def test_a_happening_is_listed_once_for_the_pair_in_its_class_and_once_for_each_actor(war):
     assert sorted(war.sentences()) == [
         "April 2002: conflict between Aland and Borduria rose from about 0 to 20 events a month",
-        "April 2002: events involving Aland rose from about 4 to 24 a month",
-        "April 2002: events involving Borduria rose from about 4 to 24 a month",
-        "September 2001: cooperation between Carpathia and Dalmatia spiked to 90 events, "
+        "April 2002: events involving Aland rose from about 4 to 24 a month, notably with Borduria",
+        "April 2002: events involving Borduria rose from about 4 to 24 a month, notably with Aland",
+        "September 2001: talk or cooperation between Carpathia and Dalmatia spiked to 90 events, "
         "where about 20 were expected",
-        "September 2001: events involving Carpathia spiked to 90, where about 20 were expected",
-        "September 2001: events involving Dalmatia spiked to 90, where about 20 were expected",
+        "September 2001: events involving Carpathia spiked to 90, where about 20 were expected, "
+        "notably with Dalmatia",
+        "September 2001: events involving Dalmatia spiked to 90, where about 20 were expected, "
+        "notably with Carpathia",
     ]
 
 

@@ -135,7 +135,9 @@ def test_any_view_survives_its_url_and_has_the_numbers_of_python(sliced, values,
 
     page = drawn(sliced, view.query(), width)
     if "failed" in page["shown"]["flags"]:
-        with pytest.raises(dgm.InputError, match=r"since|until|at least two actors|no events are left"):
+        with pytest.raises(
+            dgm.InputError, match=r"since|until|at least two actors|no events are left|already been merged"
+        ):
             resolve(view.query(), sliced).estimates  # noqa: B018
         return
     again = drawn(sliced, page["shown"]["query"], width)

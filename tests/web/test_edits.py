@@ -95,7 +95,7 @@ def test_merging_and_dropping_can_be_undone(after):
     assert (
         after(merged.link, {"do": "toggle", "name": "merge", "value": "All, Afghans=AFG,AFGTAL"}).link == link
     )
-    assert len(after(link, {"do": "dropActors"}).events.actors) == 128
+    assert not {"AFG", "AFGTAL"} & set(after(link, {"do": "dropActors"}).events.actors.codes)
     assert after.outcome.undo == link
 
 

@@ -112,7 +112,10 @@ def _table(scene: Scene) -> pl.DataFrame:
         parts.append(table.select("period", pl.col("events").cast(pl.Int64), source=source, target=target))
     keys = ["period", "source", "target"]
     shown = pl.concat(parts).filter(pl.col("period").is_between(scene.periods[0], scene.periods[-1]))
-    period, sources, targets, events = shown.group_by(keys).sum().sort(keys).to_numpy().astype(int).T
+    # Within a period, partners come as the chart ranks them, and what was sent before what was received.
+    partner = pl.col("source") + pl.col("target") - actor
+    order = [pl.col("period"), -pl.sum("events").over(partner), partner, pl.col("target") == actor]
+    period, sources, targets, events = shown.group_by(keys).sum().sort(order).to_numpy().astype(int).T
     ties = tables.pairs(scene.events.actors, sources, targets)
     return pl.DataFrame({"period": scene.timeline.starts(period)}).hstack(ties).with_columns(events=events)
 
