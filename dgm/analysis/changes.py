@@ -67,13 +67,13 @@ class Changes:
 
     @cached_property
     def _by_end_of_pair(self) -> tuple[Ints, Ints, Floats]:
-        """Each pair's change under both of its actors, sorted by `_key`: the other actor, and the size."""
+        """Each pair's change under both its actors, sorted by `_key`: the other actor, and size × merit."""
         rows = np.tile(self.rows[self.rows["partner"] != NONE], 2)
         ends = np.concatenate([rows["actor"][: len(rows) // 2], rows["partner"][len(rows) // 2 :]])
         keys = self._key(ends, is_downward(rows), rows["period"])
         order = np.argsort(keys)
         others = rows["actor"] + rows["partner"] - ends
-        return keys[order], others[order], rows["size"][order]
+        return keys[order], others[order], (rows["size"] * MERIT[rows["stance"]])[order]
 
     def _key(self, actor: Any, is_down: Any, period: Any) -> Any:
         """Neighbouring periods have neighbouring keys, with one to spare between directions and actors."""

@@ -56,7 +56,7 @@ def real(keds):
 
 
 def test_a_happening_is_listed_once_for_the_pair_in_its_class_and_once_for_each_actor(war):
-    assert sorted(war.sentences()) == [
+    assert set(war.sentences()) == {
         "April 2002: conflict between Aland and Borduria rose from about 0 to 20 events a month",
         "April 2002: events involving Aland rose from about 4 to 24 a month, notably with Borduria",
         "April 2002: events involving Borduria rose from about 4 to 24 a month, notably with Aland",
@@ -66,7 +66,8 @@ def test_a_happening_is_listed_once_for_the_pair_in_its_class_and_once_for_each_
         "notably with Dalmatia",
         "September 2001: events involving Dalmatia spiked to 90, where about 20 were expected, "
         "notably with Carpathia",
-    ]
+    }
+    assert len(war.sentences()) == 6
 
 
 def test_conflict_that_replaces_cooperation_is_found_although_the_total_stays():

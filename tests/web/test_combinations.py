@@ -141,7 +141,9 @@ def test_any_view_survives_its_url_and_has_the_numbers_of_python(sliced, values,
             resolve(view.query(), sliced).estimates  # noqa: B018
         return
     again = drawn(sliced, page["shown"]["query"], width)
-    assert again["shown"]["exact"] and again["shown"]["query"] == page["shown"]["query"]
+    # `latest` stays in the link, for when a period has been completed.
+    assert all("no period is complete" in text for text in resolve(page["shown"]["query"], sliced).notices)
+    assert again["shown"]["query"] == page["shown"]["query"]
     assert to_json(again["parts"]["figure"]) == to_json(page["parts"]["figure"])
     scene = resolve(view.query(), sliced)
     assert (scene.tab.details_table or scene.tab.table)(scene).width
