@@ -54,7 +54,7 @@ class DateCells:
     def with_all_times(self, batch: pl.DataFrame, dates: DateColumns, text: Texts, form: int) -> pl.DataFrame:
         """Any other date becomes a number, or the number of its text."""
         time = pl.col("time")
-        if form == INSTANT and batch.select(time.min() < EARLIEST).item():
+        if form == INSTANT and (batch["time"] < EARLIEST).any():
             batch = batch.with_columns(pl.when(time >= EARLIEST).then(time))  # 13-01-21 is not the year 13
         if dates.form == "name" or not batch["time"].has_nulls():
             return batch.with_columns(form=pl.lit(form, pl.UInt8))

@@ -10,6 +10,7 @@ import string
 import struct
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,6 @@ _MOST_EMPTY = 8_000_000  # cells: about 450 MB on their way through the library
 _EMPTY_FOR_EACH_FILLED = 10  # a large table may be this sparse
 _GAP = 64  # no known layout has as many columns, so theirs keep their places
 _LETTERS = string.ascii_uppercase
-_COLUMN_NAMES = [*_LETTERS, *(a + b for a in _LETTERS for b in _LETTERS)]
-_COLUMN_NAMES += [a + b for a in _LETTERS for b in _COLUMN_NAMES[26:]]
 _FILLED_CELL = r"""\sr=["']([A-Z]{1,3})([0-9]{1,9})["'][^>/]*>"""
 _ODS_EMPTY_CELL = rb"<table:(?:covered-)?table-cell\b[^>]*/>\s*"
 _ODS_EMPTY_ROW = rb"<table:table-row\b[^>]*(?:/>|>\s*(?:%s)*</table:table-row>)" % _ODS_EMPTY_CELL
@@ -101,14 +100,15 @@ def _xlsx(sheet: bytes) -> bytes | None:
     xml = sheet.decode("latin-1")  # which keeps every byte
     found = pl.Series([xml]).str.extract_all(_FILLED_CELL)[0]
     cells = found.str.slice(4).str.replace(r"""["'].*""", "")
-    numbers = {name: at for at, name in enumerate(_COLUMN_NAMES)}
+    names = ["".join(letters) for length in (1, 2, 3) for letters in product(_LETTERS, repeat=length)]
+    numbers = {name: at for at, name in enumerate(names)}
     rows = cells.str.strip_chars_start(_LETTERS).cast(pl.Int64).unique().sort().to_numpy() - 1
     columns = np.sort([numbers[name] for name in cells.str.strip_chars_end(string.digits).unique()])
     if (places := _new_places(rows, columns, len(cells))) is None:
         return None
 
     def moved(cell: re.Match[str]) -> str:
-        column, row = _COLUMN_NAMES[places.columns[numbers[cell[1]]]], places.rows[int(cell[2]) - 1] + 1
+        column, row = names[places.columns[numbers[cell[1]]]], places.rows[int(cell[2]) - 1] + 1
         return f"{cell[0][:4]}{column}{row}{xml[cell.end(2) : cell.end()]}"
 
     return re.sub(_FILLED_CELL, moved, xml).encode("latin-1")

@@ -26,6 +26,7 @@ _NOTES = re.compile(
 CHOOSE_PARTS = Remedy(("sheet",), "choose what to read with {}")
 _NOT_CHOSEN, _HIDDEN = "it was not chosen", "it is hidden"
 _MOST_NOTES = 8
+_YEAR = re.compile(r"\d{4}")
 # By what shows that a part has dates: it is passed over if another has one of these.
 _OUTWEIGHED_BY = {
     "nothing": ("name", "counts", "numbers", "dates"),
@@ -170,7 +171,7 @@ def proof_of_dates(table: Table, columns: Columns) -> str:
     if columns.date.form == "name":
         return "name"
     column = columns.date.positions[0]
-    values = [value for value in table.values(column) if is_value(value) or re.search(r"\d{4}", value)]
+    values = [value for value in table.values(column) if _YEAR.search(value) or is_value(value)]
     if any(not NUMBER.fullmatch(value) for value in values) and len(values) > len(table.body) / 2:
         return "dates"
     is_named = any(table.key(column) in tier for tier in names.DATES) or table.layout is not PLAIN

@@ -1,5 +1,6 @@
 """From lines of text to rows of cells. A quote that is never properly closed swallows no rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -32,19 +33,28 @@ class Records:
         self._opens = f'^(?:(?:{cell}){self._mark})* *"{_INSIDE}$'
         self._stays_open = f'^{_INSIDE}(?:"{self._mark}(?:(?:{cell}){self._mark})* *"{_INSIDE})?$'
         self._closes = f'^{_INSIDE}"(?:{self._mark}(?:{cell}))*$'
-        lines = pl.DataFrame({"text": start}, {"text": pl.String}).with_row_index("line", 1)
-        self._start, has_quotes = lines, any('"' in line for line in start)
-        records = self._joined(lines, len(lines))[0] if has_quotes else lines
+        self._first_lines = start
+        self._quoted: set[int] = set()
+        if any('"' in line for line in start):
+            rows = self._quoted_rows(quotes_tell_missing)
+        else:
+            split = re.compile(self._mark).split
+            cells = (split(line.strip() if delimiter == " " else line) for line in start)
+            rows = (Row(line, [text.strip() for text in texts]) for line, texts in enumerate(cells, 1))
+        self.head = (row for row in rows if any(row.cells))
+
+    @cached_property
+    def _start(self) -> pl.DataFrame:
+        return pl.DataFrame({"text": self._first_lines}, {"text": pl.String}).with_row_index("line", 1)
+
+    def _quoted_rows(self, quotes_tell_missing: bool) -> Iterator[Row]:
+        records = self._joined(self._start, len(self._start))[0]
         breaks = pl.col("text").str.count_matches("\n", literal=True)
         raw = records.select("line", self._cells().list.eval(self._bare(pl.element())), breaks=breaks)
-        cells = (
-            raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element()))) if has_quotes else raw
-        )
-        rows = (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows(buffer_size=64))
-        self.head = (row for row in rows if any(row.cells))
-        self._quoted: set[int] = set()
-        if quotes_tell_missing and has_quotes:
+        if quotes_tell_missing:
             self._quoted = self._quoted_columns(raw["text"][1:HEAD_ROWS].to_list())
+        cells = raw.with_columns(pl.col("text").list.eval(self._unquoted(pl.element())))
+        return (Row(line, texts_of(texts), breaks) for line, texts, breaks in cells.iter_rows(buffer_size=64))
 
     def read(self, columns: Sequence[int], first_line: int) -> Iterator[pl.LazyFrame]:
         is_simple = self._is_simple()

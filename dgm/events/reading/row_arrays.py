@@ -136,7 +136,8 @@ class Collector:
                 columns.source: pl.col("source").cast(pl.String),
                 columns.target: pl.col("target").cast(pl.String),
             }
-            for batch in batches(one_time_a_row(frame, columns.date).select(*kept, **fields, time=time)):
+            query = one_time_a_row(frame, columns.date).select(*kept, **fields, time=time)
+            for batch in batches(query, table.sheet.lines):
                 batch = self.dates.with_all_times(batch, columns.date, text, form)
                 note = _note(table, columns, text, overflow, batch)
                 yield batch.select("line", "time", "form", pl.col(*fields).to_physical(), note=note)
@@ -178,7 +179,9 @@ def _note(table: Table, columns: Columns, text: Texts, overflow: int | None, bat
             is_remark |= text[telling].str.strip_chars() == table.name(telling)
         note = pl.when(is_blank).then(BLANK).when(is_remark).then(REMARK).otherwise(note)
     # Comment signs sort before letters and digits, which spares most batches the patterns.
-    if not table.sheet.named and (not is_clean or batch.select(text[0].min() < "&").item()):
+    begins_with_date = is_clean and columns.date.positions[:1] == (0,)
+    can_be_comment = not table.sheet.named and not begins_with_date
+    if can_be_comment and (not is_clean or batch.select(text[0].min() < "&").item()):
         is_comment = text[0].str.contains(comment_pattern(table.sheet.facts.get("separator")))
         note = (
             pl.when(is_comment)

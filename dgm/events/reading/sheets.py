@@ -1,6 +1,6 @@
 """Every format as the same thing: a sheet, with first rows to look at and columns to read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from dgm.events.reading.options import MAX_ROWS
 
 HEAD_ROWS = 200
 BATCH_ROWS = 250_000
+_ROWS_AT_ONCE = 1_000_000  # batches spare memory, but cost time
 
 
 class Row(NamedTuple):
@@ -52,8 +53,11 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be read: {str(error).splitlines()[0][:200]}") from None
 
 
-def batches(frame: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-    yield from frame.collect_batches(chunk_size=BATCH_ROWS, lazy=True)
+def batches(frame: pl.LazyFrame, rows: int) -> Iterable[pl.DataFrame]:
+    """`rows` is about how many there are."""
+    if rows <= _ROWS_AT_ONCE:
+        return [whole] if len(whole := frame.collect(engine="streaming")) else []
+    return frame.collect_batches(chunk_size=BATCH_ROWS, lazy=True)
 
 
 def of_frame(name: str, frame: pl.LazyFrame, facts: dict[str, str], *, named: bool = True) -> Sheet:

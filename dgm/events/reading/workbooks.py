@@ -20,6 +20,10 @@ _OLD_EXCEL = bytes.fromhex("d0cf11e0")
 _DAYS_TO_YEAR_9999 = 2_950_000
 
 
+class _DamagedError(Exception):
+    """Stands for xlrd's own errors, as it is slow to import and seldom needed."""
+
+
 class _Cells(NamedTuple):
     title: str
     frame: pl.DataFrame
@@ -29,7 +33,6 @@ class _Cells(NamedTuple):
 def sheets_of(file: File, *, guarded: bool) -> list[Sheet]:
     """Unless `guarded`, a cell in a far corner may take all the memory."""
     import fastexcel
-    import xlrd
 
     content = file.path.read_bytes()
     try:
@@ -39,8 +42,7 @@ def sheets_of(file: File, *, guarded: bool) -> list[Sheet]:
             found = list(_sheets(drawn_together(content, file.name) if guarded else content))
     except (
         fastexcel.FastExcelError,
-        xlrd.XLRDError,
-        xlrd.compdoc.CompDocError,
+        _DamagedError,
         zipfile.BadZipFile,
         zlib.error,
         struct.error,
@@ -77,7 +79,10 @@ def _old_sheets(content: bytes) -> Iterator[_Cells]:
             return str(instant if cell.value >= 1 else instant.time())
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else f"{cell.value:.15g}"
 
-    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
+    try:
+        book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
+        raise _DamagedError(error) from None
     for sheet in book.sheets():
         columns: dict[int, dict[int, str]] = defaultdict(dict)
         for row, cells in enumerate(sheet.get_rows()):
