@@ -195,6 +195,7 @@ function watchPlotly(element) {
 function revealExplanation(before) {
   const isNew = !before?.flags.includes("explaining") || before.period?.index !== page.shown?.period?.index;
   if (!before || !isNew || !isShown("explaining")) return;
+  if (isShown("digesting") && byId("digest").getBoundingClientRect().top >= 0) return; // that explains it
   requestAnimationFrame(() => {
     const hidden = byId("details").getBoundingClientRect().top + EXPLANATION_PIXELS - innerHeight;
     if (hidden > 0) window.scrollBy({ top: hidden });

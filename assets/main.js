@@ -1,6 +1,7 @@
 // The page's one entry. Dash lays the page out; these modules make it work.
 import { actions, startControls } from "./controls.js";
 import { startDecks } from "./decks.js";
+import { startDigest } from "./digest.js";
 import { inMode } from "./dom.js";
 import { forgetTyping, startFields } from "./fields.js";
 import { startFollowing } from "./following.js";
@@ -33,6 +34,7 @@ listeners.state.push(() => {
 startControls();
 startFields();
 startPanes();
+startDigest();
 startGestures();
 startPlaying();
 startDecks();

@@ -33,6 +33,8 @@ interface Shown {
   title: string;
   flags: string[];
   filterHint: string;
+  /** The address of its digest's feed, if it has a digest. */
+  feed: string | null;
   range: [number, number];
   period: { index: number; words: string } | null;
 }

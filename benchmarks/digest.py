@@ -8,9 +8,10 @@ import numpy as np
 import dgm
 from benchmarks.changes import as_events
 from benchmarks.timing import duration, print_table
-from dgm.analysis.changes import is_downward
+from dgm.analysis.changes import NONE, is_downward
 from dgm.analysis.digest.choosing import News
-from dgm.analysis.digest.findings import findings_of
+from dgm.analysis.digest.findings import findings_in, findings_of
+from dgm.analysis.digest.replay import Replay
 from dgm.analysis.estimates import no_progress
 from dgm.models.turning_points import LARGE
 from dgm.settings import Settings
@@ -102,6 +103,23 @@ def surges():
         print_table(["feed", "false rises", "false falls", variant, *rules(counts)], table)
 
 
+def ranges():
+    """Where the next count fell, for the lines to watch in up to 240 months of real series."""
+    rows = []
+    for name in ("gulf", "levant"):
+        events = dgm.load(name)
+        replay, sides = Replay.of(events, MONTHLY), []
+        family_of = {(family.of_pairs, series.stance): series for family, series in replay.families.items()}
+        for period in range(replay.complete - 1)[-240:]:
+            for lead, *_ in News.of(findings_in(replay, period)).to_watch:
+                series = family_of[lead["partner"] != NONE, lead["stance"]]
+                is_own = (series.owners == [lead["actor"], lead["partner"]]).all(axis=1)
+                count, (_, low, high) = series.totals(period + 1, period + 2)[is_own].item(), lead["ahead"]
+                sides.append([count < low, low <= count <= high, count > high])
+        rows.append([name, len(sides), *(f"{share:.0%}" for share in np.mean(sides, axis=0))])
+    print_table(["series", "lines to watch", "below their range", "inside", "above"], rows)
+
+
 def crowd(actors=100_000, events=5_000_000, periods=52):
     random = np.random.default_rng(0)
     shares = random.lognormal(0, 1.5, actors)
@@ -126,4 +144,5 @@ def waits():
 
 def main():
     surges()
+    ranges()
     waits()

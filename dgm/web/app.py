@@ -9,12 +9,12 @@ from flask import Flask, request
 
 from dgm import folders
 from dgm.events.reading.options import Options
-from dgm.web import delivery, downloads
+from dgm.web import delivery, downloads, feed
 from dgm.web.access import Access
 from dgm.web.backend import limits
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.backend.service import Backend
-from dgm.web.page import drawing, layout, side, status, upload
+from dgm.web.page import digest, drawing, layout, side, status, upload
 from dgm.web.uploads import housekeeping, routes, store
 from dgm.web.view import View
 
@@ -26,7 +26,8 @@ class _App(Dash):
         """The page starts out dark or presenting if its link says so, before any script has run."""
         view = View.parse(request.query_string.decode(errors="replace"))[0]
         index: str = super().interpolate_index(*parts, **named)  # type: ignore[no-untyped-call]
-        return index.replace('class=""', f'class="{" ".join(status.modes(view))}"', 1)
+        index = index.replace('class=""', f'class="{" ".join(status.modes(view))}"', 1)
+        return index.replace("</head>", f"{feed.announcement(view)}</head>", 1)
 
 
 def create_app(
@@ -57,6 +58,8 @@ def create_app(
     app.layout = layout.page(backend.catalogue)
     drawing.register(server, backend)
     side.register(server, backend)
+    digest.register(server, backend)
+    feed.register(server, backend, app.config.requests_pathname_prefix)
     upload.register(server, backend, access)
     routes.register(server, backend, access)
     housekeeping.register(server, backend)

@@ -50,7 +50,7 @@ _CHOSEN_PERIOD = Syntax(f"{TIME.expects}, or {LATEST}", _read_chosen_period)
 _COLOUR = Syntax(f"an actor, a colon and one of {', '.join(COLOURS)}", _read_colour, ":".join)
 _FILTER = Syntax(read=lambda text: text[:MAX_FILTER_LENGTH])
 _DECK = Syntax(read=_read_deck)
-_WITHIN_A_LIST = ("find", "page")
+_WITHIN_A_LIST = ("find", "page", "top")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +121,7 @@ class View:
         "size", Parameter("How changes are listed.", one_of("size", "date"), outdates=("page",))
     )
     find: str = declare("", Parameter("Filters a list.", _FILTER, outdates=("page",)))
+    top: int | None = declare(None, Parameter("The lines in a section of the digest.", whole_number(1)))
     page: int = declare(1, Parameter("The page of a list.", whole_number(1)))
 
     theme: str | None = declare(
@@ -222,6 +223,6 @@ PARAMETERS = (
     | _OWN
 )
 _DEFAULTS = {name: View().value(name) for name in PARAMETERS}
-_OF_THE_PAGE = ("data", "present", "embed", "slide", "edit", "deck", "kept")
+_OF_THE_PAGE = ("data", "top", "present", "embed", "slide", "edit", "deck", "kept")
 # Those that a chart has outside the page too, in `dgm plot` and in Python.
 CHART_PARAMETERS = {name: parameter for name, parameter in _OWN.items() if name not in _OF_THE_PAGE}

@@ -111,7 +111,7 @@ def test_a_shift_is_high_then_turns_once_and_is_then_only_watched():
         [],
     ]
     found = digest(events, "2003-10")
-    (watched,) = found["to_watch"]
+    watched = found["to_watch"][0]
     assert (watched["actor"], watched["partner"], watched["class"]) == ("EVE", "FAY", "conflict")
     assert watched["usual"] == pytest.approx(20, rel=0.25)
     assert 80 < watched["next_low"] < 120 < watched["next_high"] < 170
@@ -180,6 +180,12 @@ def test_a_gap_is_told_as_one_and_not_as_falls():
     found = digest(events, "2002-09")
     assert (found["has_news"], found["network"]["gap"], found["changes"]) == (True, True, [])
     assert not digest(events, "2002-10")["has_news"]
+
+
+def test_a_day_that_is_always_silent_is_no_gap():
+    series = {key: np.where(np.arange(71) % 7 < 5, counts, 0) for key, counts in steady(71).items()}
+    sunday = digest(events_from(series, unit="D"), "2001-03-04", period="day")
+    assert (sunday["has_news"], sunday["network"]["gap"]) == (False, False)
 
 
 def test_short_and_empty_data():

@@ -14,6 +14,7 @@ _MIDDLE_OF_A_TIE = """() => {
 
 def test_a_sentence_in_the_chart_opens_its_pair(visit, keds):
     page = visit("?data=gulf&view=changes")
+    page.locator("#credit").scroll_into_view_if_needed()
     box = page.locator("#chart .annotation", has_text="September 1980").bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.wait_for_url(lambda url: "view=pair" in url and "at=1980-09" in url)

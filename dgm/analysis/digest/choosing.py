@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dgm.analysis.digest.findings import Findings
+from dgm.analysis.changes import is_downward
+from dgm.analysis.digest.findings import Findings, is_among
 from dgm.analysis.digest.happenings import happenings
 from dgm.arrays import Array, Bools
 from dgm.models.turning_points import FEWEST_EVENTS
@@ -35,9 +36,8 @@ class News:
         )
         watched = int(concerns(*findings.watched.T).sum())
         changed = changed[replace(findings.changes, watched=watched).is_news(changed)]
-        told = set(changed[["actor", "partner"]].tolist())
-        untold = [owner not in told for owner in new[["actor", "partner"]].tolist()]
-        found = happenings(np.concatenate([changed, new[np.array(untold, dtype=bool)]]))
+        found = happenings(np.concatenate([changed, new[~is_among(new, changed)]]))
+        above = above[~is_among(above, changed[is_downward(changed)])]  # those are on their way back
         return cls(
             findings,
             tuple(watch_list),

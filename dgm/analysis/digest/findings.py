@@ -10,7 +10,7 @@ from dgm.analysis.changes import MEASURES, NONE, ROW, Changes, is_downward, many
 from dgm.analysis.digest.replay import FEWEST_PERIODS, Replay, Series, memory
 from dgm.analysis.estimates import Progress, no_progress, one_thread
 from dgm.analysis.paces import Family
-from dgm.arrays import Array, Floats, Ints
+from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.events.table import Events
 from dgm.models.tracker import Pace
 from dgm.models.turning_points import FACTOR, FEWEST_EVENTS, RARE, Kind, follow_counts, forecast_counts
@@ -40,7 +40,7 @@ class Network(NamedTuple):
 
     recent: Floats  # (CHARTED,)
     events: int
-    expected: float  # NaN if there is no forecast
+    expected: Floats  # (3,): the forecast's median, and where its RARE tails begin; NaN if there is none
     change: Array  # of CHANGE: its turn or its unusual count, if it has one
     is_gap: bool
 
@@ -101,7 +101,7 @@ def findings_in(replay: Replay, period: int) -> Findings:
     if in_progress:  # its events may still be on their way
         rows = rows[~is_downward(rows)]
     rows = _largest_first(rows)
-    rows["is_new"] = np.isin(_owner_keys(rows), _owner_keys(new))
+    rows["is_new"] = is_among(rows, new)
     own = rows[rows["partner"] == NONE]
     by_kind[:, period] = np.bincount(
         own["kind"][np.unique(own["actor"], return_index=True)[1]], None, len(Kind)
@@ -218,22 +218,23 @@ def _above_usual(
 def _network(replay: Replay, period: int, exposure: Floats, is_gap: bool) -> Network:
     counts, pace = replay.network[memory(period + 1), None], replay.network_pace(period)
     changes = follow_counts(counts, pace, exposure[:-1], bands=False).changes
-    change, expected = changes[:0], np.nan
+    change, expected = changes[:0], np.full(3, np.nan)
     if period >= FEWEST_PERIODS and exposure[-2]:
-        expected = forecast_counts(counts, pace, exposure, [0.5], leaps=False)[0, -2, 0]
+        expected = forecast_counts(counts, pace, exposure, [0.5, RARE, 1 - RARE], leaps=False)[:, -2, 0]
         change = changes[_is_large_enough(changes) & _is_fresh(changes, counts, pace, exposure[:-1])]
         # Any total is large, so its size cannot make up for a tail that is only fairly rare.
         change = change[(change["kind"] <= Kind.FALL) | (change["probability"] > 1 - RARE)]
         if period >= replay.complete:
             change = change[~is_downward(change)]
         change["period"] += memory(period + 1).start
-    return Network(_charted(counts, exposure)[:, 0], int(counts[-1, 0]), float(expected), change[-1:], is_gap)
+    return Network(_charted(counts, exposure)[:, 0], int(counts[-1, 0]), expected, change[-1:], is_gap)
 
 
 def _largest_first(rows: Array) -> Array:
     return rows[np.lexsort((rows["partner"], rows["actor"], -rows["size"].round(3)))]
 
 
-def _owner_keys(rows: Array) -> Ints:
-    keys: Ints = (rows["actor"].astype(np.int64) << 32) + rows["partner"]
-    return keys
+def is_among(rows: Array, others: Array) -> Bools:
+    """Which of `rows` are of the same actor, or the same pair, as any of the `others`."""
+    own, theirs = ((some["actor"].astype(np.int64) << 32) + some["partner"] for some in (rows, others))
+    return np.isin(own, theirs)

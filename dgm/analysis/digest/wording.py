@@ -16,7 +16,7 @@ from dgm.models.turning_points import FEWEST_EVENTS, Kind
 from dgm.phrasing import capitalised, counted, listed
 
 TOP = 5  # lines in each section, unless more are asked for
-_NAMED = 3  # of the other findings in a happening
+_NAMED = 3  # of the other findings in a happening; a longer digest names more
 _IN_PROGRESS = "It is still in progress: expected counts are for the part so far, and no fall is reported."
 _WELL_BEYOND = 1.5  # times a pair's events, for one of its own actors to be worth naming too
 Place = dict[str, list[str]]  # the parameters of a link that choose what it shows
@@ -28,6 +28,12 @@ class Line(NamedTuple):
     recent: Floats  # the counts of the last periods, NaN where there is none
     is_down: bool
     place: Place
+    names: slice = slice(0, 0)  # where the text says who it is about
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The text before the names, the names, and the rest."""
+        return self.text[: self.names.start], self.text[self.names], self.text[self.names.stop :]
 
 
 class Section(NamedTuple):
@@ -79,7 +85,7 @@ def digest_of(news: News, actors: Actors, top: int = TOP) -> Digest:
 
 class _Words:
     def __init__(self, news: News, actors: Actors, top: int) -> None:
-        self.top = top
+        self.top, self.named = top, max(_NAMED, _NAMED + top - TOP)
         self.news, self.actors, self.changes = news, actors, news.findings.changes
         self.timeline = self.changes.timeline
         self.at = self.timeline.label(news.findings.period)
@@ -128,11 +134,14 @@ class _Words:
         if network.is_gap:
             text = "No events were recorded at all, which looks like a gap in the data."
             return Line(text, "", network.recent, False, place)
-        expected = rounded(network.expected, 0, exact_after=True)[0]
-        count = f"{counted(network.events, 'event')}, where about {expected} were expected"
-        text = (
-            f"It was unusual, with {count}." if self.news.is_network_unusual else f"Nothing unusual: {count}."
-        )
+        if np.isnan(network.expected).any():  # such as a Sunday in an office's mail
+            return Line("No events were expected.", "", network.recent, False, place)
+        median, low, high = network.expected.tolist()
+        events = counted(network.events, "event")
+        count = f"{events}, where about {rounded(median, 0, exact_after=True)[0]} were expected"
+        text = f"Nothing unusual: {events}."
+        if low <= network.events <= high:
+            text = f"Nothing unusual: {events}, where the forecast allowed {low:,.0f} to {high:,.0f}."
         details = []
         for change in network.change:
             if change["kind"] > Kind.FALL:
@@ -165,9 +174,8 @@ class _Words:
         if lead["partner"] == NONE:
             text = f"{self.actors.names[lead['actor']]} appeared, in {events}."
         else:
-            one, other = (self.actors.names[lead[end]] for end in ("actor", "partner"))
-            text = f"{one} and {other} had their first dealings: {events}."
-        return self._line(rows, text, self._others(rows))
+            text = f"{self._who(lead, ' and ')} had their first dealings: {events}."
+        return self._line(rows, text, self._others(rows), is_named_first=True)
 
     def to_watch(self, rows: Array) -> Line:
         lead = rows[0]
@@ -177,16 +185,24 @@ class _Words:
             f"{capitalised(whose_events(self.changes, self.actors, lead))}: about {level} "
             f"{each_period(self.timeline)}, against a usual {usual}."
         )
-        return self._line(rows, text, f"Next {self.unit}, likely {low} to {high}.")
+        detail = f"Next {self.unit}, likely {low} to {high}."
+        others = rows[(rows["partner"] == NONE) & ~np.isin(rows["actor"], [lead["actor"], lead["partner"]])]
+        if len(others):
+            detail += f" Up with it: {_some([self._who(row) for row in others[: self.named]], len(others))}."
+        return self._line(rows, text, detail)
 
-    def _line(self, rows: Array, text: str, detail: str) -> Line:
+    def _line(self, rows: Array, text: str, detail: str, *, is_named_first: bool = False) -> Line:
         lead, codes = rows[0], self.actors.codes
         place = {"actor": [codes[lead["actor"]]], "at": [self.timeline.label(int(lead["period"]))]}
         if lead["partner"] == NONE:
-            place["scale"] = ["events"]
+            place |= {"view": ["paths"], "scale": ["events"]}
         else:
             place |= {"view": ["pair"], "with": [codes[lead["partner"]]]}
-        return Line(text, detail, lead["recent"], bool(is_downward(rows)[0]), place)
+        names = self._who(lead, " and ")
+        end = len(names if is_named_first else whose_events(self.changes, self.actors, lead))
+        return Line(
+            text, detail, lead["recent"], bool(is_downward(rows)[0]), place, slice(end - len(names), end)
+        )
 
     def _when(self, row: Any) -> str:
         if row["kind"] > Kind.FALL or row["period"] == self.news.findings.period:
@@ -209,7 +225,7 @@ class _Words:
                 others.append(row)
         if not others:
             return ""
-        return f"With it: {_some([self._briefly(row) for row in others[:_NAMED]], len(others))}."
+        return f"With it: {_some([self._briefly(row) for row in others[: self.named]], len(others))}."
 
     def _briefly(self, row: Any) -> str:
         before, after = rounded(row["before"], row["after"], exact_after=row["kind"] > Kind.FALL)
@@ -220,8 +236,10 @@ class _Words:
             numbers = f"{self.changes.subjects[stance]}, {numbers}"
         return f"{self._who(row)} ({numbers})"
 
-    def _who(self, row: Any) -> str:
-        return "–".join(self.actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE)
+    def _who(self, row: Any, joint: str = "–") -> str:
+        return joint.join(
+            self.actors.names[actor] for actor in (row["actor"], row["partner"]) if actor != NONE
+        )
 
 
 def _some(named: Sequence[str], total: int) -> str:

@@ -108,7 +108,7 @@ def as_data(report: Report) -> dict[str, Any]:
             table.select("actor", "partner", "class", "actor_name", "partner_name").with_columns(**numbers)
         )
 
-    new, above = _joined(news.first_seen + news.changed), _joined([rows[:1] for rows in news.to_watch])
+    new, above = _joined(news.first_seen + news.changed), _joined(news.to_watch)
     new = new[new["is_new"]]
     (start,) = _records(pl.DataFrame({"period": timeline.starts()[-1:]}))
     return {
@@ -122,7 +122,7 @@ def as_data(report: Report) -> dict[str, Any]:
         "link": report.link(digest.place),
         "network": {
             "events": network.events,
-            "expected": None if math.isnan(network.expected) else network.expected,
+            "expected": _listed(network.expected)[0],
             "unusual": news.is_network_unusual,
             "many_at_once": bool(findings.changes.many_at_once[-1]),
             "gap": network.is_gap,

@@ -12,7 +12,7 @@ from dgm.analysis.estimates import no_progress
 from dgm.analysis.recency import period_at
 from dgm.errors import InputError, Remedy
 from dgm.events.actors import Actors
-from dgm.events.series import SERIES, SIMULATED
+from dgm.events.series import CREDIT, SERIES, SIMULATED
 from dgm.events.table import Events, Origin
 from dgm.figures import titles
 from dgm.parameters import parameters_of
@@ -99,7 +99,7 @@ def _address(url: str) -> tuple[str, Place]:
 
 def _built_in(origin: Origin) -> Place:
     """A built-in series, with its selection. A server on files opens on those, and has their selection."""
-    names = {series.title: name for name, series in SERIES.items()}
+    names = {series.title: name for name, series in SERIES.items() if origin.credit == CREDIT}
     if (name := SIMULATED if origin.simulated else names.get(origin.title)) is None:
         return {}
     declared = parameters_of(Selection).items()

@@ -1,10 +1,12 @@
 """The results that are computed from events and kept. A new one is one more `Computation` here."""
 
 from collections.abc import Callable, Set
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Generic, NamedTuple, TypeVar
 
 from dgm.analysis.changes import Changes, changes_of
+from dgm.analysis.digest.findings import findings_of
+from dgm.analysis.digest.replay import MEMORY
 from dgm.analysis.estimates import Progress, estimate
 from dgm.analysis.forecasts import Forecasts, forecast
 from dgm.analysis.history import History
@@ -37,14 +39,18 @@ class Computation(Generic[T]):
     activity: str  # what the page says meanwhile
     seconds: Callable[[Size, Settings], float]  # a rough guess, which chooses the lane
     depends_on: Set[str]  # fields of Settings; `function` sees the defaults of the others
+    arguments: tuple[int, ...] = ()  # what `function` takes after the progress
 
     def __post_init__(self) -> None:
         if "<" in self.function.__qualname__:
             raise TypeError("other processes find the function by name, so define it at a module's top")
 
+    def of(self, *arguments: int) -> "Computation[T]":
+        return replace(self, arguments=arguments)
+
     def task(self, source: Source, settings: Settings) -> Task[T]:
         own = Settings(**{name: getattr(settings, name) for name in self.depends_on})
-        return Task(self.function, self.activity, source, own)
+        return Task(self.function, self.activity, source, own, arguments=self.arguments)
 
 
 # The factors below are seconds on one core of a laptop.
@@ -81,6 +87,12 @@ def _seconds_to_learn_paces(size: Size, settings: Settings) -> float:
     return _seconds_to_scan(size, settings) + min(size.periods, 600) * 2e-3
 
 
+def _seconds_to_digest(size: Size, settings: Settings) -> float:
+    """For a few periods. Only series with some events are followed."""
+    series = min(size.actors**2, size.events / 20)
+    return 0.5 + 2 * _seconds_to_scan(size, settings) + series * min(size.periods, MEMORY) * 1e-6
+
+
 def _actor_changes(events: Events, settings: Settings, progress: Progress) -> Changes:
     return changes_of(events, settings, progress, [Family.ACTOR])
 
@@ -113,4 +125,5 @@ CHANGES = Computation(changes_of, "Finding what changed", _seconds_to_track_all,
 ACTOR_CHANGES = Computation(
     _actor_changes, "Finding turning points", _seconds_to_track_actors, GRAPH_SETTINGS
 )
+FINDINGS = Computation(findings_of, "Working out what is new", _seconds_to_digest, GRAPH_SETTINGS)
 MAP = Computation(_map, "Laying out the network", _seconds_to_scan, GRAPH_SETTINGS)

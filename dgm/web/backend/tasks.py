@@ -47,25 +47,32 @@ class Source:
 
 @dataclass(frozen=True)
 class Task(Generic[T]):
-    """`function` takes (source, shelf); or if there are settings, (events, settings, progress)."""
+    """`function` takes (source, shelf); or if there are settings, (events, settings, progress, ...)."""
 
     function: Callable[..., T]
     activity: str  # what the page says meanwhile
     source: Source
     settings: Settings | None = None
     after: str | None = None  # names whatever else its result depends on
+    arguments: tuple[int, ...] = ()  # further ones, for a function with settings
 
     @cached_property
     def key(self) -> str:
         function = self.function.__module__, self.function.__qualname__
         return key_of(
-            self.source.name, self.source.content_hash, function, self.source, self.settings, self.after
+            self.source.name,
+            self.source.content_hash,
+            function,
+            self.source,
+            self.settings,
+            self.after,
+            self.arguments,
         )
 
     def compute(self, shelf: "Shelf", progress: Callable[[float], object]) -> Any:
         if self.settings is None:
             return self.function(self.source, shelf)
-        return self.function(shelf.log().events, self.settings, progress)
+        return self.function(shelf.log().events, self.settings, progress, *self.arguments)
 
 
 def key_of(data_set: str, content: str, *made_from: object) -> str:

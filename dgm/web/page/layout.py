@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 from dgm.folders import ASSETS
 from dgm.web.backend.catalogue import Catalogue
 from dgm.web.delivery import PLOTLY
-from dgm.web.page import following, help, picker, side, slides, upload
+from dgm.web.page import digest, following, help, picker, side, slides, upload
 from dgm.web.page.controls import (
     action,
     attributes,
@@ -60,6 +60,7 @@ def page(catalogue: Catalogue) -> Component:
     ]
     main = [
         html.Nav(tabs, className="tabs views", **attributes(aria_label="Charts")),
+        digest.frame(),
         _figure(),
         _details(),
         side.frame(),

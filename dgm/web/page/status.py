@@ -13,6 +13,7 @@ from dgm.phrasing import listed, sentence
 from dgm.settings import Settings, applies
 from dgm.web import deck
 from dgm.web.backend.service import Backend
+from dgm.web.digests import feed_address
 from dgm.web.page import following
 from dgm.web.page.markers import shown_period
 from dgm.web.page.tabs.tab import Details
@@ -72,6 +73,7 @@ def of_page(scene: Scene, chart: Chart, details: Details) -> dict[str, Any]:
         "explaining": scene.is_explaining,
         "finding": details.filter_hint,
         "sliding": tab.has_slider,
+        "digesting": tab.has_digest,
     }
     period = shown_period(scene) if tab.has_slider else scene.at
     return {
@@ -80,13 +82,14 @@ def of_page(scene: Scene, chart: Chart, details: Details) -> dict[str, Any]:
         "title": " · ".join(filter(None, [subject, scene.origin.title, zoom, "dgm"])),
         "flags": [flag for flag, holds in flags.items() if holds],
         "filterHint": details.filter_hint,
+        "feed": feed_address(scene.view) if tab.has_digest and not scene.is_on_stage else None,
         "range": [scene.periods[0], scene.periods[-1]],
         "period": None if period is None else {"index": period, "words": scene.timeline.in_words(period)},
     }
 
 
 def of_failure(query: str) -> dict[str, Any]:
-    nothing = {"filterHint": "", "range": [0, 0], "period": None}
+    nothing = {"filterHint": "", "range": [0, 0], "period": None, "feed": None}
     return nothing | {"query": query, "exact": False, "title": "Not available · dgm", "flags": ["failed"]}
 
 

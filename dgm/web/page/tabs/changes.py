@@ -77,7 +77,7 @@ def _details(scene: Scene) -> Details:
     if scene.at is not None:
         found = change_lists.in_period(scene, changes, rows, {})
         nothing = html.P("No change was found in this period.", className="hint")
-        above += [event_list.heading(scene, "What changed"), *(found or [nothing])]
+        above += [event_list.heading(scene, "With hindsight, what changed"), *(found or [nothing])]
     order = controls.segments("Order", "order", {"size": "Largest first", "date": "By date"})
     above.append(
         html.Div([html.H2(phrasing.counted(len(rows), "change")), order], className="row all-changes")
@@ -98,7 +98,10 @@ TAB = Tab(
     caption=lambda scene: change_lists.as_caption(scene, tracking.changes(scene), _rows(scene)),
     marks=_marks,
     explains=True,
+    has_digest=True,
     how_to_read={
+        "The digest": "What was new in the chosen period, or else the last complete one, as it could be "
+        "known then. A lasting rise is first “high”, and is confirmed a period or two later.",
         "The time line": "Each mark is a change in one actor’s or one pair’s events: rises above the line, "
         "falls below, and the larger the further out. Size is the change in the square root of the count, so "
         "0 to 25 events ranks with 100 to 225.",

@@ -41,4 +41,5 @@ class Tab:
     how_to_read: Mapping[str, str] = field(default_factory=dict)
     marks: Callable[[Scene], Marks] | None = None  # the periods that stand out, if not by the method
     explains: bool = False  # a chosen period is explained below the chart
+    has_digest: bool = False  # above the chart
     has_slider: bool = False  # it shows one period at a time
