@@ -55,6 +55,7 @@ function boxFor({ box: name = "", option = name, chosen: text = "", lines, most 
     if (most) box.maxLength = Number(most);
     boxes.set(name, box);
   }
+  if (!chosen.has(option) && box.value !== text) box.value = text;
   return box;
 }
 

@@ -5,6 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.driving import click, download, drag_to_zoom, lines, picture, settle
+from tests.events.seeing import MISREAD
+from tests.feeds import write_weeks
 from tests.support import ROOT, SHARED, require, serving
 
 AWKWARD = ROOT / "tests/events/awkward"
@@ -95,3 +97,69 @@ def test_refusals_are_seen_and_leave_nothing_behind(visit, tmp_path):
             expect(page.locator("#upload-error")).to_contain_text(message)
         assert not list((tmp_path / "home/uploads").glob("u-*"))
         page.problems[:] = [problem for problem in page.problems if "422" not in problem]
+
+
+def test_a_pattern_is_typed_and_no_typing_is_lost_to_a_redrawing(visit):
+    page, held = visit("?data=simulated"), []
+    drop(page, MISREAD / "packed_dates.csv")
+    page.get_by_label("Date format").select_option("Another pattern…")
+    page.keyboard.type("%d%m%Y")
+    page.route("**/uploads/dialog", lambda route: held.append(route), times=1)
+    with page.expect_request("**/uploads/dialog"):
+        page.locator("#upload-name").click()
+    page.keyboard.type("Our letters")
+    page.keyboard.press("Home")
+    held[0].continue_()
+    expect(page.locator("#upload-body")).to_contain_text("6 events")
+    page.keyboard.type("All ")
+    expect(page.locator("#upload-name")).to_have_value("All Our letters")
+    expect(page.get_by_label("Pattern", exact=True)).to_have_value("%d%m%Y")
+    open_dashboard(page)
+    expect(page.locator("#credit")).to_contain_text("Data: All Our letters")
+
+
+def test_columns_are_picked_by_position_and_a_file_is_left_out(visit):
+    page = visit("?data=simulated")
+    drop(page, MISREAD / "other_headers.zip")
+    page.locator("#upload-source").select_option("2")
+    page.locator("#upload-target").select_option("3")
+    expect(page.locator("#upload-body")).to_contain_text("8 events")
+    page.locator("[data-sheet='a.csv']").click()
+    expect(page.locator("#upload-body")).to_contain_text("1 of 2 read")
+    expect(page.locator("#upload .lead")).to_contain_text("4 events")
+
+
+def test_files_dropped_on_ones_own_upload_are_offered_to_it(visit, tmp_path):
+    first, second, third = sorted(write_weeks(tmp_path, range(3)).glob("*.csv"))
+    page = visit("?data=simulated")
+    drop(page, first)
+    open_dashboard(page)
+    link, colleague = page.url, visit(page.url)
+
+    drop(page, second)
+    expect(page.locator("#upload .lead")).to_contain_text("This adds 70 events")
+    expect(page.locator("#upload-name")).to_have_value("week0")
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()
+    click(page, "Add to this upload")
+    for watching in (page, colleague):
+        expect(watching.locator("#credit")).to_contain_text("Events up to 14 January 2024")
+    assert page.url == link
+
+    click(page, "Your data")
+    click(page, "Change week0")
+    with page.expect_file_chooser() as chooser:
+        click(page, "Replace week1.csv")
+    chooser.value.set_files(third)
+    expect(page.locator("#upload .lead")).to_contain_text(
+        "140 events among 8 actors, 2024-01-01 to 2024-01-21"
+    )
+    page.locator("#upload-name").fill("Calls")
+    click(page, "Save the changes")
+    expect(page.locator("#credit")).to_contain_text("Events up to 21 January 2024. Data: Calls")
+
+    drop(colleague, second)
+    expect(colleague.get_by_role("button", name="Open the dashboard")).to_be_enabled()
+    drop(page, second)
+    click(page, "Make a new upload")
+    expect(page.locator("#upload .lead")).to_have_text(re.compile("^70 events"))

@@ -31,9 +31,6 @@ class Dialog:
         is_typed = self.having("data-box", name) or self.having("data-option", name)
         return bool(is_typed) or text in self.choices(name)
 
-    def stored_name(self, label):
-        return self.having("aria-label", label)[0]["data-stored"]
-
 
 class Owner:
     def __init__(self, server, like=None):

@@ -111,6 +111,15 @@ class Editions:
         if offered.is_deleted:
             self._store.forget(offered.name)
 
+    def keep_only(self, offered: Source, is_kept: Callable[[Edition], bool]) -> None:
+        followed = self.follow(offered)
+        with followed.lock:
+            self._store.forget_notes(offered.name, but=followed.key)
+            if (kept := tuple(filter(is_kept, followed.editions))) == followed.editions:
+                return
+            self._store.note(followed.key, _encoded(replace(followed, editions=kept, changed=time.time())))
+            self._followed.pop(offered.name, None)  # a request that is under way keeps what it has
+
     def doubt(self, source: Source) -> bool:
         """A file of this edition cannot be had. Whether another review is now due, which may mend that."""
         followed = self._followed.get(source.name)

@@ -136,22 +136,23 @@ class ResultStore:
         for listener in self.when_forgetting:
             listener(data_set)
 
-    def forget_outdated(self, data_set: str, current: tuple[str, ...], unused_seconds: float) -> None:
-        """Its results whose keys begin with none of `current`, once nobody has used them for a while."""
-        outdated, long_ago = set(), time.time() - unused_seconds
+    def forget_outdated(self, data_set: str, current: tuple[str, ...], unused_seconds: float) -> list[str]:
+        """Its results whose keys begin with none of `current`, once unused. Gives those still in use."""
+        in_use, long_ago = [], time.time() - unused_seconds
         for path in _listed(self._results):
-            with suppress(OSError):
-                is_outdated = path.name.startswith(f"{data_set}.") and not path.name.startswith(current)
-                if is_outdated and path.stat().st_mtime <= long_ago:
-                    outdated.add(path.name)
-        if not outdated:
-            return
-        self._close(lambda key, _: key in outdated)
-        notes = [path for path in _listed(self._notes) if path.name.startswith(f"{data_set}.")]
-        for path in (*notes, *(self._results / key for key in outdated)):
-            _remove(path)
-        for listener in self.when_forgetting:
-            listener(data_set)
+            if path.name.startswith(f"{data_set}.") and not path.name.startswith(current):
+                with suppress(OSError):
+                    if path.stat().st_mtime > long_ago:
+                        in_use.append(path.name)
+                    else:
+                        self._close(lambda key, _: key == path.name)  # noqa: B023
+                        _remove(path)
+        return in_use
+
+    def forget_notes(self, data_set: str, *, but: str) -> None:
+        for path in _listed(self._notes):
+            if path.name.startswith(f"{data_set}.") and not path.name.startswith(but):
+                _remove(path)
 
     def tidy(self) -> None:
         """Clear away what killed processes left, and let go of the files that others have evicted."""

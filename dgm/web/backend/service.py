@@ -1,7 +1,7 @@
 """What the page asks for. Each call gives a result, or raises PendingError while it is computed."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -22,7 +22,7 @@ from dgm.web.backend.jobs import Jobs, Lane, PendingError, lane_for
 from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.review import Edition, review_task
 from dgm.web.backend.shelf import ChangedError
-from dgm.web.backend.tasks import Source, Task, log_task, preview_task
+from dgm.web.backend.tasks import Source, Task, key_start, log_task, preview_task
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 0.3
@@ -75,6 +75,17 @@ class Backend:
         source = self.edition_of(present)
         before = Edition("", source.content_hash, source.versions)
         return self._stored(review_task(proposed, before), lambda: "reading").faults
+
+    def forget_outdated(self, offered: Source, contents: Iterable[str], unused_seconds: float) -> None:
+        """All that was made from other `contents` (see `key_start`), once it has been unused for so long."""
+        current = {key_start(offered.name, content) for content in contents}
+        in_use = self.store.forget_outdated(offered.name, tuple(current), unused_seconds)
+
+        def is_kept(edition: Edition) -> bool:
+            start = key_start(offered.name, edition.content_hash)
+            return start in current or any(key.startswith(start) for key in in_use)
+
+        self._editions.keep_only(offered, is_kept)
 
     def meanwhile(self, draw: Callable[[], T], *, polling: bool = False) -> Meanwhile[T]:
         """Like `attempt`, but while changed data are read or fitted, it draws from what was there before."""

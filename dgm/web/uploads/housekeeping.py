@@ -10,7 +10,6 @@ from flask import Flask
 
 from dgm.errors import DataUnavailableError
 from dgm.web.backend.service import Backend
-from dgm.web.backend.tasks import key_start
 from dgm.web.uploads import store
 from dgm.web.uploads.records import Upload, content_hashes
 
@@ -25,14 +24,14 @@ def sweep(backend: Backend) -> None:
             backend.store.forget(name)
         with suppress(DataUnavailableError):
             if upload := store.find(name):
-                backend.store.forget_outdated(name, _current_keys(upload), UNUSED_SECONDS)
+                backend.forget_outdated(upload.served, _contents(upload), UNUSED_SECONDS)
     backend.store.tidy()
 
 
-def _current_keys(upload: Upload) -> tuple[str, ...]:
-    """How they begin. An earlier state that lacks only the latest files holds nothing that was removed."""
+def _contents(upload: Upload) -> list[str]:
+    """An earlier state that lacks only the latest files holds nothing that was removed."""
     files = [file.stored for file in (*upload.files, *store.waiting_files(upload))]
-    return tuple(key_start(upload.id, content) for content in (*content_hashes(upload.files), *files))
+    return [*content_hashes(upload.files), *files]
 
 
 def register(server: Flask, backend: Backend) -> None:

@@ -1,6 +1,5 @@
 """Reading a proposal. The dialog shows the outcome, and only one without a refusal is ever saved."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,8 +38,11 @@ def try_out(proposal: Proposal, backend: Backend) -> Trial:
     """Raises PendingError while files are read."""
     trial, upload = Trial(proposal, *proposal.options()), proposal.upload
     if not upload.is_draft:
-        with suppress(DgmError):  # a change may be what mends it
+        try:
             trial.before = backend.log(upload.source(upload.options)).events
+        except DgmError as refusal:
+            if not trial.changes_events:  # otherwise the change may be what mends it
+                trial.refusal = refusal
     if not trial.changes_events:
         trial.events = trial.before
     elif trial.refusal is None:

@@ -56,17 +56,18 @@ def stored_files(trial: Trial) -> list[Component]:
     proposal = trial.proposal
     added, new_names = proposal.added, {file.name for file in proposal.added}
     rows = [_file(file, "New", _button("Remove", "removeFile", file)) for file in added]
-    rows += [_file(file, "Already here") for file in proposal.resent]
+    resent = {(file.name, file.sha256) for file in proposal.resent}
     for file in proposal.removed:
         if file.name in new_names:
             rows.append(_file(file, "Replaced", css="leaving"))
         else:
             rows.append(_file(file, "Removed", _button("Undo", "restoreFile", file), css="leaving"))
-    rows += [
-        _file(file, "", _button("Replace", "replaceFile", file), _button("Remove", "removeFile", file))
-        for file in reversed(proposal.files)
-        if file not in added
-    ]
+    is_resent = {
+        file: (file.name, file.sha256) in resent for file in reversed(proposal.files) if file not in added
+    }
+    for file in sorted(is_resent, key=lambda file: not is_resent[file]):
+        buttons = _button("Replace", "replaceFile", file), _button("Remove", "removeFile", file)
+        rows.append(_file(file, "Already here" if is_resent[file] else "", *buttons))
     heading = html.H3(counted(len(proposal.files), "file"))
     return [
         html.Div([heading, action("Add files", "addFiles", "button small")], className="row heading"),
@@ -79,8 +80,9 @@ def _button(label: str, name: str, file: StoredFile) -> Component:
 
 
 def _file(file: StoredFile, status: str, *buttons: Component, css: str = "") -> Component:
-    name = [html.Span(file.name, className="name"), html.Span(status, className="status")]
-    return html.Li([html.Span(name), html.Small(size_in_words(file.size)), *buttons], className=css)
+    name = html.Span(file.name, className="name")
+    about = [name, html.Small(size_in_words(file.size)), html.Span(status, className="status")]
+    return html.Li([html.Span(about), *buttons], className=css)
 
 
 def size_in_words(size: int) -> str:

@@ -43,10 +43,10 @@ _WORDS = {
 }
 # Where more can be typed than is listed: the choice, the box's label, and an example.
 _OTHERS = {
-    "date_format": ("Another pattern…", "Pattern: %d day, %m month, %Y year", "%d%m%Y"),
-    "encoding": ("Another…", "Name of the encoding", "shift_jis"),
+    "date_format": ("Another pattern…", "Pattern", "Such as %d%m%Y"),
+    "encoding": ("Another…", "Name of the encoding", "Such as shift_jis"),
 }
-_EXAMPLES = {"DATE": "1998-08-20", "NAME=A,B": "NAME=A,B, one to a line", "ACTOR": "One to a line"}
+_EXAMPLES = {"DATE": "YYYY-MM-DD", "NAME=A,B": "Name=A,B on each line", "ACTOR": "One on each line"}
 
 
 def pickers(trial: Trial, seen: Preview) -> list[Component]:
@@ -66,8 +66,12 @@ def pickers(trial: Trial, seen: Preview) -> list[Component]:
     if not trial.proposal.upload.is_draft:
         both = [grid(_IN_SIGHT, "pickers usual"), grid(rest, "pickers")]
         return [fold("reading", "How the files are read", both, is_open=bool(asked - {"sheet"}))]
+    shown = [grid(_IN_SIGHT, "pickers usual")]
+    if "date_format" in asked or trial.proposal.texts["date_format"]:  # the commonest question by far
+        rest.remove("date_format")
+        shown.append(grid(["date_format"], "pickers single"))
     more = fold("reading", "More choices", [grid(rest, "pickers")], is_open=bool(asked.intersection(rest)))
-    return [grid(_IN_SIGHT, "pickers usual"), more]
+    return [*shown, more]
 
 
 def fold(name: str, summary: Any, content: list[Component], *, is_open: bool) -> Component:
@@ -135,4 +139,6 @@ def _found(name: str, parameter: Parameter, trial: Trial, seen: Preview) -> str:
     if name == "undirected":
         return _WORDS[name]["0" if trial.events.origin.directed else "1"]
     fact = trial.events.origin.level if name == "level" else facts.get(name)
-    return f"{_AS_FOUND}: {_WORDS.get(name, {}).get(fact, fact)}" if isinstance(fact, str) else _AS_FOUND
+    if not isinstance(fact, str) or fact == "dates":  # which says nothing of their format
+        return _AS_FOUND
+    return f"{_AS_FOUND}: {_WORDS.get(name, {}).get(fact, fact)}"

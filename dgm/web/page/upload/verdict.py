@@ -19,13 +19,14 @@ def verdict(trial: Trial) -> list[Component]:
     if events is None:
         return []
     first, last = events.span_in_words
+    span = html.Span(f"{first} to {last}.", className="dates")
     size = f"{counted(events.total, 'event')} among {counted(len(events.actors), 'actor')}"
-    lead: list[Component | str] = [html.Strong(size), f", {first} to {last}."]
+    lead: list[Component | str] = [html.Strong(size), ", ", span]
     facts = f"Layout: {events.origin.reading['layout']}. Suggested period: {events.usual_period}."
     if before and trial.changes_events:
-        lead = [html.Strong(_difference(before, events)), f" It will have {size}, {first} to {last}."]
+        lead = [html.Strong(_difference(before, events)), f" It will have {size}, ", span]
     elif trial.proposal.resent:
-        lead = [html.Strong("Nothing is new."), f" It keeps its {size}, {first} to {last}."]
+        lead = [html.Strong("Nothing is new."), f" It keeps its {size}, ", span]
     if loops := events.self_loops:
         verbs = ("is", "makes") if loops == 1 else ("are", "make")
         facts += f" {counted(loops, 'event')} {verbs[0]} from an actor to itself, and {verbs[1]} no tie."
