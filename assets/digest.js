@@ -1,6 +1,6 @@
 // The digest above a chart. It is asked for once the chart is drawn, so that the chart never waits for it.
-import { byId, mark, setProps } from "./dom.js";
-import { listeners, page } from "./page.js";
+import { byId, mark } from "./dom.js";
+import { listeners, page, showParts } from "./page.js";
 import { messageOf, request } from "./requests.js";
 import { toast } from "./toast.js";
 
@@ -29,8 +29,7 @@ async function fill() {
       /** @type {Parts} */
       const answer = await (await request("digest", { json, signal: own.signal })).json();
       if (own !== inHand) return;
-      Object.assign(drawn, answer.drawn);
-      for (const [id, children] of Object.entries(answer.parts)) setProps(id, { children });
+      showParts(answer, drawn);
     } catch (error) {
       if (own !== inHand) return;
       toast(messageOf(error));

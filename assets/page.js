@@ -86,6 +86,16 @@ export async function showPage({ parts: { figure, ...parts }, texts, shown, draw
   document.title = page.shown?.title ?? "";
 }
 
+/**
+ * For the parts that have a request of their own.
+ * @param {Parts} answer
+ * @param {Record<string, string>} drawn their hashes, which this brings up to date
+ */
+export function showParts(answer, drawn) {
+  Object.assign(drawn, answer.drawn);
+  for (const [id, children] of Object.entries(answer.parts)) setProps(id, { children });
+}
+
 /** @param {Figure} figure */
 async function plot({ data, layout, config, size }) {
   await plotlyLoaded;

@@ -3,7 +3,7 @@ import { actions } from "./controls.js";
 import { recentDecks } from "./decks.js";
 import { all, byId, dialogById, inMode, inputById, mark, setProps, whenRendered, within } from "./dom.js";
 import { currentLink, edit } from "./navigation.js";
-import { listeners, page } from "./page.js";
+import { listeners, page, showParts } from "./page.js";
 import { messageOf, request } from "./requests.js";
 import { toast } from "./toast.js";
 
@@ -39,8 +39,7 @@ async function fill() {
     /** @type {Parts} */
     const answer = await (await request("pane", { json, signal: own.signal })).json();
     if (own !== inHand) return;
-    Object.assign(drawn, answer.drawn);
-    for (const [id, children] of Object.entries(answer.parts)) setProps(id, { children });
+    showParts(answer, drawn);
   } catch (error) {
     if (own !== inHand) return;
     toast(messageOf(error));

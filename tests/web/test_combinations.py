@@ -91,6 +91,7 @@ VALUES = {
     "ties": mostly(None, ("chosen",), ("new",), ("chosen", "new")),
     "find": mostly(None, "a", "no such thing", "199, ,<"),
     "page": mostly(None, 2, 999),
+    "top": mostly(None, 2, 999),
     "theme": mostly(None, "dark"),
     "present": mostly(None, True),
     "embed": mostly(None, True),

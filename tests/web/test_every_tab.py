@@ -35,6 +35,7 @@ SHAPING = {
     "among": "chosen",
     "order": "date",
     "page": "2",
+    "top": "8",
     "level": "code",
     "since": "1991",
     "until": "1998",
