@@ -55,6 +55,7 @@ def test_ids_and_missing_values_of_statistics_packages(load):
         (["2009-10", "2010-11"], ["2009-10-01", "2010-11-01"]),
         (["2009-10", "2009-11", "2009-12"], ["2009-10-01", "2009-11-01", "2009-12-01"]),
         (["05JAN2020:10:11:12"], ["2020-01-05 10:11:12"]),
+        (["2020年1月5日"], ["2020-01-05"]),
     ],
 )
 def test_spans_of_years_and_other_dates(load, cells, times):
@@ -96,3 +97,34 @@ def test_json_that_states_its_direction(load, directed):
     links = [{"source": "a", "target": "b", "date": "2020-01-01"}]
     graph = json.dumps({"directed": directed, "nodes": [{"id": "a"}], "links": links})
     assert load(graph, "graph.json").origin.directed == directed
+
+
+def test_addresses_of_machines_are_no_dates(load):
+    header = "date,source_ip,source_port,destination_ip,destination_port"
+    assert pairs_of(load(table(header, "2021-01-01,10.0.0.1,80,10.0.0.2,443"))) == ["10.0.0.1>10.0.0.2"]
+
+
+@pytest.mark.parametrize("name", ["emails", "size", "0"])
+def test_a_column_that_may_count_is_mentioned(load, name):
+    events = load(table(f"year,from,to,{name}", "2001,A,B,3", "2002,B,C,4"))
+    assert (events.total, events.origin.skipped) == (2, 0)
+    assert f"{name!r} is not used" in said(events)
+
+
+def test_a_spreadsheets_error_for_a_date_is_reported(load):
+    events = load(table("date,from,to", "2021-01-01,A,B", "#VALUE!,A,C", "# a comment", "2021-01-02,B,C"))
+    assert (events.total, events.origin.skipped) == (2, 1)
+
+
+def test_a_line_break_in_the_very_first_row(load):
+    text = 'A,x,"one\ntwo",y,B,2021-01-01\nB,x,z,y,C,2021-01-02\nC,x,z,y,A,2021-01-03\n'
+    assert pairs_of(load(text, source=1, target=5, date=6)) == ["A>B", "B>C", "C>A"]
+
+
+def test_an_edge_without_a_value_has_the_default(load):
+    graph = """<graphml><key id="d" for="edge" attr.name="date"/>
+        <key id="w" for="edge" attr.name="weight"><default>2</default></key><graph edgedefault="directed">
+        <edge source="a" target="b"><data key="d">2020-01-01</data></edge>
+        <edge source="b" target="a"><data key="d">2020-02-01</data><data key="w">3</data></edge>
+        </graph></graphml>"""
+    assert load(graph, "graph.graphml").total == 5

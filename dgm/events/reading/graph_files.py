@@ -1,7 +1,7 @@
 """GEXF and GraphML, as a table with a row for each edge, or for each time that it has."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 import polars as pl
@@ -19,6 +19,7 @@ def edges(file: File) -> list[Sheet]:
     """Streamed, and with parallel edges kept, as each is an event."""
     titles: _Record = {}  # of attributes, by id
     labels: _Record = {}  # of nodes, by id
+    defaults: _Record = {}  # of the edges' attributes
     rows: list[_Record] = []
     graph: _Record = {}
     try:
@@ -26,8 +27,10 @@ def edges(file: File) -> list[Sheet]:
             element.tag = tag = element.tag.rpartition("}")[2]
             if tag == "key":
                 titles[element.attrib["id"]] = element.get("attr.name", element.attrib["id"])
+                defaults |= _defaults([element] if element.get("for") == "edge" else [], titles)
             elif tag == "attributes" and element.get("class") == "edge":
                 titles |= {one.attrib["id"]: one.get("title", one.attrib["id"]) for one in element}
+                defaults |= _defaults(element, titles)
             elif tag == "node":
                 own = element.attrib | _values(element, titles)
                 labels[element.attrib["id"]] = own.get("label") or own.get("name") or element.attrib["id"]
@@ -46,11 +49,15 @@ def edges(file: File) -> list[Sheet]:
     # GEXF's edges are undirected unless it says otherwise, and a slice of time has the graph's own time.
     usual = {"directedness": graph.get("defaultedgetype") or graph.get("edgedefault") or "undirected"}
     usual |= {name: graph[name] for name in _TIMES if name in graph and graph.get("mode") == "slice"}
-    frame = pl.DataFrame([usual | row for row in rows], infer_schema_length=None).lazy()
+    frame = pl.DataFrame([defaults | usual | row for row in rows], infer_schema_length=None).lazy()
     form = "GraphML" if element.tag == "graphml" else "GEXF"
     return [
         of_frame(file.name, frame.with_columns(pl.col("source", "target").replace(names)), {"format": form})
     ]
+
+
+def _defaults(attributes: Iterable[Element], titles: _Record) -> _Record:
+    return {titles[one.attrib["id"]]: text for one in attributes if (text := one.findtext("default"))}
 
 
 def _values(element: Element, titles: _Record) -> _Record:

@@ -135,9 +135,11 @@ def _header(sheet: Sheet, options: Options) -> Row | None:
         keys = [key(cell) for cell in row.cells]
         # NumPy comments out its header. As wide as the data, one usual name shows what such a row is.
         is_numpys = row in commented and len(keys) == width and sheet.facts["separator"] != "space"
-        needed = 1 if is_numpys and options.follows(Rule.COLUMNS) else 2
-        is_usual = len(keys) >= fewest and len(known.intersection(keys)) >= needed and not has_value(row)
-        if is_usual or _named_layout(keys, options) is not PLAIN:
+        usual = len(known.intersection(keys))
+        is_usual = usual >= 2 and not has_value(row)
+        if options.follows(Rule.COLUMNS):  # beside three usual names, even a number is a name
+            is_usual |= usual >= 3 or (is_numpys and usual == 1 and not has_value(row))
+        if (is_usual and len(keys) >= fewest) or _named_layout(keys, options) is not PLAIN:
             return row
     full = [row for row in rows if _filled(row) >= fewest]
     if options.follows(Rule.COLUMNS):

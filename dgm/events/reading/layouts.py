@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 # What R, pandas and databases write for a missing value.
 MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", ".")
+SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#NULL!", "#NUM!", "#DIV/0!")
 
 
 @dataclass(frozen=True, kw_only=True)

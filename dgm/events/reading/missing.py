@@ -5,11 +5,10 @@ import string
 
 from dgm.errors import Note
 from dgm.events.reading.cells import NUMBER
-from dgm.events.reading.layouts import MISSING_WORDS, Layout
+from dgm.events.reading.layouts import MISSING_WORDS, SPREADSHEET_ERRORS, Layout
 from dgm.events.reading.options import Options, Rule
 
-# From spreadsheets, pandas and databases.
-_NEVER_NAMES = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#NULL!", "<NA>", "\\N")
+_NEVER_NAMES = (*SPREADSHEET_ERRORS, "<NA>", "\\N")  # the last two are from pandas and databases
 # These too may mean nobody: marks that people type, and Stata's .a to .z.
 _MAYBE_NOBODY = (*MISSING_WORDS, "-", "--", "?", *(f".{letter}" for letter in string.ascii_lowercase))
 _NUMERIC_ID = re.compile(NUMBER.pattern + r"(e\+\d\d)?")  # R writes 1e+05

@@ -131,10 +131,10 @@ class Records:
 
     @cached_property
     def _width(self) -> int:
-        """That of the last whole row before the first open quote."""
-        before = self._start[: next(iter(self._openings(self._start["text"])), len(self._start))]
-        widths = before.select(self._cells().list.len()).to_series()
-        return int(next(iter(widths.filter(widths >= 3).tail(1)), 3))
+        """That of the last whole row before the first open quote, or else of the last of the first lines."""
+        widths = self._start.select(self._cells().list.len()).to_series().to_list()
+        before = widths[: next(iter(self._openings(self._start["text"])), len(widths))]
+        return int(next((width for width in [*before[::-1], *widths[::-1]] if width >= 3), 3))
 
     def _records(self, first_line: int) -> Iterator[pl.DataFrame]:
         """Frames of `line` and `text`, in which the lines of a quoted cell are joined."""

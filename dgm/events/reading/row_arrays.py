@@ -11,7 +11,7 @@ from dgm.arrays import Array
 from dgm.events.reading.columns import Columns
 from dgm.events.reading.date_cells import NUMBER, TEXT, DateCells, Texts, one_time_a_row
 from dgm.events.reading.headers import Table
-from dgm.events.reading.layouts import MISSING_WORDS
+from dgm.events.reading.layouts import MISSING_WORDS, SPREADSHEET_ERRORS
 from dgm.events.reading.options import Options
 from dgm.events.reading.sheets import batches, check_rows
 from dgm.events.reading.text import comment_pattern
@@ -190,6 +190,9 @@ def _note(table: Table, columns: Columns, text: Texts, overflow: int | None, bat
             .then(MAYBE_REMARK)
             .otherwise(note)
         )
+    if not is_clean and columns.date.positions:  # a spreadsheet's error is a faulty date, and no comment
+        is_error = text[columns.date.positions[0]].is_in(SPREADSHEET_ERRORS)
+        note = pl.when(is_error).then(ORDINARY).otherwise(note)
     if word := table.layout.comment_source:
         note = (
             pl.when(text[columns.source].str.strip_chars().str.to_uppercase() == word)

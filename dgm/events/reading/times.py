@@ -87,6 +87,7 @@ def from_texts(texts: pl.Series, form: str | None, usual: str | None) -> Times:
     if _are_spans_of_years(texts):
         return Times(plausible(by_format(texts.str.head(4), "%Y")), SPANS)
     texts = texts.str.replace(r"^(\d\d[A-Za-z]{3}\d{4}):", "${1} ")  # SAS's 05JAN2020:10:11:12
+    texts = texts.str.replace(r"^(\d{4})年(\d\d?)月(\d\d?)日", "${1}-${2}-${3} ")
     clocks = (
         texts.str.extract(f"({_CLOCK})")
         .str.strip_chars_start(" T,")

@@ -30,7 +30,7 @@ SIDES = (
     ("i", "j"),
 )
 
-SIDE_SUFFIXES = ("", "id", "name", "node", "nodeid", "actor", "country", "code", "user")
+SIDE_SUFFIXES = ("", "id", "name", "node", "nodeid", "actor", "country", "code", "user", "ip")
 
 
 # These count only where none of the above is found.
@@ -95,5 +95,6 @@ TIE_FLAGS = re.compile(
 # These may count something, but need not count events.
 AMOUNTS = re.compile(
     r"amount|value|rating|score|sign|strength|intensity|flow\d?|volume|total|.*(count|weight)s?|num.*"
+    rf"|({_COUNTED})s|size|0"  # pandas calls the sizes of groups "size", or 0
 )
 COPIES = ("cc", "bcc")
