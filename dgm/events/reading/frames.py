@@ -1,6 +1,6 @@
 """Tables that know their own columns: Parquet, Arrow, Stata, R, and DataFrames."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 
 from dgm.arrays import Array
-from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import NoTableError
-from dgm.events.reading.sheets import Sheet, of_frame, sheet_name
+from dgm.events.reading.sheets import Sheet, of_frame, parsing, sheet_name
 
 _SECONDS_IN_R_UNIT = {"Date": 86_400, "POSIXct": 1}
 
@@ -27,7 +26,8 @@ def arrow(file: File) -> list[Sheet]:
 def stata(file: File) -> list[Sheet]:
     import pandas as pd
 
-    frame = _parsed(file, "Stata", lambda: pd.read_stata(file.path, compression=None))
+    with parsing(file, "Stata"):
+        frame = pd.read_stata(file.path, compression=None)
     return [data_frame(frame, file.name, "Stata")]
 
 
@@ -36,13 +36,10 @@ def r_data(file: File) -> list[Sheet]:
     import rdata
 
     is_workspace = file.start().startswith(b"RD")
-
-    def read() -> Any:
+    with parsing(file, "R data"):
         parsed = rdata.parser.parse_data(file.path.read_bytes(), extension=".rda" if is_workspace else ".rds")
         classes = _RClasses(rdata.conversion.DEFAULT_CLASS_MAP)
-        return rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
-
-    found = _parsed(file, "R data", read)
+        found = rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
     named = found if isinstance(found, dict) else {"": found}
     tables = {str(title): table for title, table in named.items() if isinstance(table, pd.DataFrame)}
     if not tables:
@@ -69,17 +66,6 @@ class _RClasses(dict[Any, Any]):
                     pl.Series(seconds * 1000).cast(pl.Int64, strict=False).cast(pl.Datetime("ms")).to_numpy()
                 )
         return value
-
-
-def _parsed(file: File, form: str, read: Callable[[], Any]) -> Any:
-    try:
-        return read()
-    except MemoryError:
-        raise
-    except Exception as error:  # these libraries meet a damaged file with errors of every kind
-        raise InputError(
-            f"{file.name} cannot be read as {form}: {str(error).partition(chr(10))[0][:200]}"
-        ) from None
 
 
 def data_frame(frame: Any, name: str = "the table", form: str = "DataFrame") -> Sheet:

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.etree.ElementTree import Element, iterparse
 
 import polars as pl
 
-from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.options import NoTableError
-from dgm.events.reading.sheets import Sheet, of_frame
+from dgm.events.reading.sheets import Sheet, of_frame, parsing
 
 _TIMES = ("start", "timestamp", "end")
 _Record = dict[str, str]
@@ -22,7 +21,7 @@ def edges(file: File) -> list[Sheet]:
     defaults: _Record = {}  # of the edges' attributes
     rows: list[_Record] = []
     graph: _Record = {}
-    try:
+    with parsing(file, "GEXF or GraphML"):
         for _, element in iterparse(file.path):
             element.tag = tag = element.tag.rpartition("}")[2]
             if tag == "key":
@@ -40,8 +39,6 @@ def edges(file: File) -> list[Sheet]:
                 graph = element.attrib
             if tag in ("node", "edge"):
                 element.clear()
-    except (ParseError, KeyError) as error:
-        raise InputError(f"{file.name} cannot be read as GEXF or GraphML: {error}") from None
     if not rows:
         raise NoTableError(f"{file.name} has no edges")
     uses = Counter(labels.values())

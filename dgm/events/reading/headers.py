@@ -12,12 +12,11 @@ from dgm.events.reading.cells import DATE_LIKE, has_value, is_value, key, mostly
 from dgm.events.reading.layouts import LAYOUTS, PLAIN, Layout
 from dgm.events.reading.options import NeedsOptionError, Options, Rule
 from dgm.events.reading.sheets import Row, Sheet
-from dgm.events.reading.usual_names import DATES, SIDE_SUFFIXES, SIDES
+from dgm.events.reading.usual_names import ANY_DATE, SIDE_SUFFIXES, SIDES
 
 _HEADER_WITHIN = 50  # rows
 _MOST_TITLES = 3  # that hold a date or a number; more than that are data
-_DATE_NAMES = {name for tier in DATES for name in tier}
-_USUAL_NAMES = _DATE_NAMES | {side + suffix for pair in SIDES for side in pair for suffix in SIDE_SUFFIXES}
+_USUAL_NAMES = ANY_DATE | {side + suffix for pair in SIDES for side in pair for suffix in SIDE_SUFFIXES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,7 +214,7 @@ def _has_row_names(header: Row, body: list[Row]) -> bool:
         return False
     for at, name in enumerate(header.cells):
         here, further = (mostly(DATE_LIKE, values_of(body, column)) for column in (at, at + 1))
-        if key(name) in _DATE_NAMES and here != further:
+        if key(name) in ANY_DATE and here != further:
             return further
     return numbers_in(names) == list(range(1, len(body) + 1))
 

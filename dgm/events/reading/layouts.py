@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 # What R, pandas and databases write for a missing value.
 MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", ".")
@@ -42,6 +43,8 @@ def _layout_at(place: int) -> Layout:
 _WHOLE = r"(\.0+)?"  # pandas adds it to every number in a column where one is missing
 _DAY = r"[12]\d{7}" + _WHOLE
 _NUMBER = r"[+-]?[\d.]+(e\+?\d+)?"
+_GDELT = partial(Layout, name="GDELT", coding="cameo", coded_actors=True)
+_PHOENIX = partial(_GDELT, name="Phoenix")
 
 LAYOUTS = (
     Layout(
@@ -76,77 +79,56 @@ LAYOUTS = (
         )
         for sides in (("side a", "side b"), ("side a name", "side b name"))
     ),
-    Layout(
-        name="GDELT",
+    _GDELT(
         date="sqldate",
         levels={
             "country": ("actor1 country code", "actor2 country code"),
             "code": ("actor1 code", "actor2 code"),
         },
         type="event code",
-        coding="cameo",
-        coded_actors=True,
     ),
-    Layout(
-        name="GDELT",
+    _GDELT(
         date=2,
         levels={"country": (8, 18), "code": (6, 16)},
         type=27,
-        coding="cameo",
-        coded_actors=True,
         widths=(57, 58, 61),
         patterns=((1, r"\d+" + _WHOLE), (2, _DAY)),
         event_id=1,
     ),
-    Layout(
-        name="Phoenix",
+    _PHOENIX(
         date=2,
         levels={"country": (7, 11), "code": (6, 10)},
         type=14,
-        coding="cameo",
-        coded_actors=True,
         widths=(26, 27),
         patterns=((2, _DAY), (3, r"\d{4}" + _WHOLE)),
         event_id=1,
     ),
-    Layout(  # the Cline Center's
-        name="Phoenix",
+    _PHOENIX(  # the Cline Center's
         date="story date",
         levels={"country": ("source root", "target root"), "code": ("source", "target")},
         type="code",
-        coding="cameo",
-        coded_actors=True,
         telltales=("code",),
         date_format="month-first",
     ),
-    Layout(  # UT Dallas's downloads
-        name="Phoenix",
+    _PHOENIX(  # UT Dallas's downloads
         date="date",
         levels={"country": ("src actor", "tgt actor"), "code": ("source", "target")},
         type="cameo",
-        coding="cameo",
-        coded_actors=True,
         telltales=("cameo", "source"),
     ),
-    Layout(  # UT Dallas's API
-        name="Phoenix",
+    _PHOENIX(  # UT Dallas's API
         date="date8",
         levels={"country": ("src actor", "tgt actor"), "code": ("source", "target")},
         type="code",
-        coding="cameo",
-        coded_actors=True,
         telltales=("code", "source"),
     ),
-    Layout(  # OEDA's, with the names that its codebook gives
-        name="Phoenix",
+    _PHOENIX(  # OEDA's, with the names that its codebook gives
         date="date",
         levels={
             "country": ("source actor entity", "target actor entity"),
             "code": ("source actor full", "target actor full"),
         },
         type="event code",
-        coding="cameo",
-        coded_actors=True,
         telltales=("source actor full",),
     ),
     Layout(

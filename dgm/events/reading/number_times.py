@@ -12,6 +12,8 @@ from dgm.errors import Remedy
 from dgm.events.reading.options import NeedsOptionError
 from dgm.events.reading.times import DAY, Times, by_format, give_format, plausible
 
+_TICKS_PER_SECOND = {"unix": 1, "unix-ms": 1e3, "unix-us": 1e6, "unix-ns": 1e9}
+
 
 def _digits(form: str, width: int) -> Callable[[Floats], Floats]:
     def read(numbers: Floats) -> Floats:
@@ -39,7 +41,7 @@ NUMBER_FORMATS: dict[str, Callable[[Floats], Floats]] = {
     # A time stamp of 0 stands for "unknown".
     **{
         name: lambda ticks, per_second=per_second: np.where(ticks == 0, np.nan, ticks // per_second)
-        for name, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9))
+        for name, per_second in _TICKS_PER_SECOND.items()
     },
 }
 
@@ -93,7 +95,7 @@ def _number_format(numbers: Floats, column: str, usual: str | None) -> str:
         )
     if possible:
         return possible[0]
-    for form, per_second in (("unix", 1), ("unix-ms", 1e3), ("unix-us", 1e6), ("unix-ns", 1e9)):
+    for form, per_second in _TICKS_PER_SECOND.items():
         # Time counted from the start of a study has values near 0, or would end far in the future.
         if (low >= 1e8 * per_second or low < -1e7 * per_second) and max(middle, -low) < 4e9 * per_second:
             return form

@@ -66,8 +66,7 @@ class Part:
             return False
         has_sides = any(set(pair) <= set(table.keys) for pair in names.SIDES)
         has_dates = any(
-            table.key(at) in (*names.DATES[0], *names.DATES[1], *names.DATES[2])
-            or mostly(DATE_LIKE, table.values(at))
+            table.key(at) in names.ANY_DATE or mostly(DATE_LIKE, table.values(at))
             for at in range(table.width)
         )
         is_even = sum(len(row.cells) >= table.width for row in table.body) >= 0.7 * len(table.body)
@@ -174,7 +173,7 @@ def proof_of_dates(table: Table, columns: Columns) -> str:
     values = [value for value in table.values(column) if _YEAR.search(value) or is_value(value)]
     if any(not NUMBER.fullmatch(value) for value in values) and len(values) > len(table.body) / 2:
         return "dates"
-    is_named = any(table.key(column) in tier for tier in names.DATES) or table.layout is not PLAIN
+    is_named = table.key(column) in names.ANY_DATE or table.layout is not PLAIN
     if is_named or (any(len(value) >= 4 for value in values) and len(values) > len(table.body) / 2):
         return "numbers"
     return "counts" if len(values) > len(table.body) / 2 else "nothing"

@@ -1,5 +1,6 @@
 """Every format as the same thing: a sheet, with first rows to look at and columns to read."""
 
+import errno
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -51,6 +52,20 @@ def reading(name: str) -> Iterator[None]:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"{name} cannot be read: {str(error).splitlines()[0][:200]}") from None
+
+
+@contextmanager
+def parsing(file: File, form: str) -> Iterator[None]:
+    """Libraries meet a damaged file with errors of every kind."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno and error.errno != errno.EINVAL:
+            raise  # the disk's fault; a damaged file can only cause a seek to nowhere
+        cause = str(error).partition("\n")[0][:200]
+        raise InputError(f"{file.name} cannot be read as {form}: {cause}") from None
 
 
 def batches(frame: pl.LazyFrame, rows: int) -> Iterable[pl.DataFrame]:

@@ -18,19 +18,8 @@ _CLOCK = (
     r"(?:\s?(?:Z|UTC|GMT)?(?:[+-]\d\d?(?::?\d\d)?)?)?(?:\s?(?-i:[A-Z]{1,3}T)\b)?"  # the zone
 )
 _THREE_NUMBERS = re.compile(r"(?<!\d)(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})(?!\d)")
-_ZONES = {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "CET": 1,
-    "CEST": 2,
-    "BST": 1,
-}
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"CET": 1, "CEST": 2, "BST": 1}
 _MOST_SPELLINGS = 200_000
 SPANS = "spans of years"
 ORDERS = ("day-first", "month-first")

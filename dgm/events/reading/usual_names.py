@@ -7,7 +7,7 @@ DATES = (
     ("time", "ts", "unixts", "unixtime", "when", "created", "createdat", "sent", "sentat", "datum", "fecha"),
     ("period", "wave", "step", "t", "day", "week", "month", "quarter", "year", "jahr"),
 )
-
+ANY_DATE = {name for tier in DATES for name in tier}
 
 SIDES = (
     ("source", "target"),
@@ -89,9 +89,7 @@ WEIGHTS = re.compile(
     rf"(({_COUNTED})s?|total)?(weights?|counts?|freq|frequency)|(n|num|number|numberof|no|count|total)({_COUNTED})s"
     r"|n|w|wt|cnt|ties?|events|increment|gewicht|anzahl|peso|poids"
 )
-TIE_FLAGS = re.compile(
-    r"(has|is)?(tie|tied|edge|link|linked)"
-)  # if they hold 0 and 1; otherwise they are ids
+TIE_FLAGS = re.compile(r"(has|is)?(tie|tied|edge|link|linked)")  # if they hold 0 and 1; else they are ids
 # These may count something, but need not count events.
 AMOUNTS = re.compile(
     r"amount|value|rating|score|sign|strength|intensity|flow\d?|volume|total|.*(count|weight)s?|num.*"

@@ -113,10 +113,7 @@ def weigh(values: Floats, keep: Bools, column: str, *, asked: bool) -> Weighing:
     if keep.any() and not len(given):
         raise NeedsOptionError(f"the {column} holds no numbers", _ANOTHER)
     if total > MAX_EVENTS:
-        raise LimitError(
-            f"the weights add up to more than the limit of {MAX_EVENTS:,} events",
-            _ANOTHER,
-        )
+        raise LimitError(f"the weights add up to more than the limit of {MAX_EVENTS:,} events", _ANOTHER)
     notes = []
     faults = {
         "a weight that can be read two ways": values == _TWO_READINGS,

@@ -1,9 +1,6 @@
 """The sheets of Excel and OpenDocument workbooks."""
 
 import io
-import struct
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,17 +8,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.far_cells import drawn_together
-from dgm.events.reading.sheets import Sheet, of_frame, sheet_name
+from dgm.events.reading.sheets import Sheet, of_frame, parsing, sheet_name
 
 _OLD_EXCEL = bytes.fromhex("d0cf11e0")
 _DAYS_TO_YEAR_9999 = 2_950_000
-
-
-class _DamagedError(Exception):
-    """Stands for xlrd's own errors, as it is slow to import and seldom needed."""
 
 
 class _Cells(NamedTuple):
@@ -32,25 +24,12 @@ class _Cells(NamedTuple):
 
 def sheets_of(file: File, *, guarded: bool) -> list[Sheet]:
     """Unless `guarded`, a cell in a far corner may take all the memory."""
-    import fastexcel
-
     content = file.path.read_bytes()
-    try:
+    with parsing(file, "a spreadsheet"):
         if guarded and content.startswith(_OLD_EXCEL):
             found = list(_old_sheets(content))
         else:
             found = list(_sheets(drawn_together(content, file.name) if guarded else content))
-    except (
-        fastexcel.FastExcelError,
-        _DamagedError,
-        zipfile.BadZipFile,
-        zlib.error,
-        struct.error,
-        LookupError,
-        AssertionError,
-    ) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{file.name} cannot be read as a spreadsheet: {cause}") from None
     sheets = []
     for title, frame, hidden in found:
         # A time without a date comes as one on the day before the calendar's first.
@@ -79,10 +58,7 @@ def _old_sheets(content: bytes) -> Iterator[_Cells]:
             return str(instant if cell.value >= 1 else instant.time())
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else f"{cell.value:.15g}"
 
-    try:
-        book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
-        raise _DamagedError(error) from None
+    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
     for sheet in book.sheets():
         columns: dict[int, dict[int, str]] = defaultdict(dict)
         for row, cells in enumerate(sheet.get_rows()):
