@@ -38,6 +38,7 @@ def verdict(trial: Trial) -> list[Component]:
         html.P(lead, className="lead", role="status"),
         html.P(facts, className="facts"),
         *notes,
+        *(_late_arrivals(before, events) if before and trial.proposal.added else []),
         *_dates_left_out(trial),
     ]
 
@@ -51,6 +52,18 @@ def _difference(before: Events, after: Events) -> str:
     if newcomers := len(set(after.actors.codes) - set(before.actors.codes)):
         return f"This adds {counted(more, 'event')} and {counted(newcomers, 'actor')}."
     return f"This adds {counted(more, 'event')}."
+
+
+def _late_arrivals(before: Events, after: Events) -> list[Component]:
+    """Without ids, the reader cannot tell them from events that two files both hold."""
+    if before.is_dated != after.is_dated:
+        return []
+    had, has = (events.cut(events.time < before.span[1]).total for events in (before, after))
+    if has <= had:
+        return []
+    late, end = counted(has - had, "event"), before.span_in_words[1]
+    text = f"This adds {late} from before {end}, where the upload ended"
+    return [remark(f"{text}. Any that an older file has too, without an id, will count twice.")]
 
 
 def _refusal(trial: Trial, refusal: DgmError) -> list[Component]:
