@@ -128,3 +128,12 @@ def test_an_edge_without_a_value_has_the_default(load):
         <edge source="b" target="a"><data key="d">2020-02-01</data><data key="w">3</data></edge>
         </graph></graphml>"""
     assert load(graph, "graph.graphml").total == 5
+
+
+def test_whole_ids_with_an_exponent(load):
+    events = load(mail(("1.250000E+02", "7"), ("7.000000E+00", "125"), ("7.400000E+00", "125")))
+    assert pairs_of(events) == ["125>7", "7>125", "7.400000E+00>125"]
+
+
+def test_seconds_before_a_separator_at_the_end(load):
+    assert pairs_of(load("1\t2\t3000\t\n2\t3\t4000\t\n3\t1\t9000\t\n")) == ["1>2", "2>3", "3>1"]

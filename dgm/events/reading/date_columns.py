@@ -129,7 +129,8 @@ def _likely(table: Table, free: list[int], dated: list[int]) -> list[int]:
     counted = [at for at in free if table.key(at) in names.DATES[-1]]
     if (found := sorted({*spelt, *hinted, *counted})) or table.keys:
         return found
-    has_seconds = table.width == 3 and not table.remarks_match("%") and _is_clock(table.values(2))
+    is_triple = [at for at in range(table.width) if table.values(at)] == [0, 1, 2]
+    has_seconds = is_triple and not table.remarks_match("%") and _is_clock(table.values(2))
     return dated or ([2] if has_seconds else [])
 
 

@@ -82,16 +82,17 @@ def _new_places(rows: Ints, columns: Ints, filled: int) -> _Places | None:
 
 def _is_surely_compact(sheet: bytes) -> bool:
     """A quick look for any cell beyond the rows that so many values allow, in 26 columns or in 702."""
-    allowed = _MOST_EMPTY + _EMPTY_FOR_EACH_FILLED * sheet.count(b"</v>")
-    for letters, columns in ((1, 26), (2, 702)):
+
+    def fits(allowed: int, letters: int, columns: int) -> bool:
         rows = str(allowed // columns)
         lead, digits = int(rows[0]), len(rows) - 1
-        beyond = (
-            rf"""r=["'](?:[A-Z]{{{letters + 1}}}|[A-Z]+(?:[{lead}-9]\d{{{digits}}}|\d{{{digits + 2}}}))"""
-        )
-        if not re.search(beyond.encode(), sheet):
-            return True
-    return False
+        beyond = rf"""r=["'][A-Z]{{1,{letters}}}+(?:[A-Z]|[{lead}-9]\d{{{digits}}}|\d{{{digits + 2}}})"""
+        return not re.search(beyond.encode(), sheet)
+
+    if fits(_MOST_EMPTY, 1, 26):  # as most do, and then the values need not be counted
+        return True
+    allowed = _MOST_EMPTY + _EMPTY_FOR_EACH_FILLED * sheet.count(b"</v>")
+    return fits(allowed, 1, 26) or fits(allowed, 2, 702)
 
 
 def _xlsx(sheet: bytes) -> bytes | None:

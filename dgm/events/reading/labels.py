@@ -22,8 +22,8 @@ from dgm.phrasing import slug
 
 MAX_TYPES = 1000
 CODINGS = {"cameo": CAMEO, "weis": WEIS}
-# Ids are saved as 1.0 in a column where one is missing, and by R as 1e+05.
-_ID_AS_FLOAT = re.compile(r"(0|[1-9][0-9]*)\.0|[1-9](\.[0-9]{1,4})?e\+[01][0-9]")
+# Ids are saved as 1.0 in a column where one is missing, and by R or NumPy as 1e+05.
+_ID_AS_FLOAT = re.compile(r"(0|[1-9][0-9]{0,30})\.0|[0-9](\.[0-9]{1,18})?[eE]\+[01]?[0-9]")
 _ETHNIC = re.compile(r"[a-z]{3}([A-Z\d]{3}|[a-z]{3}(?=[A-Z]))*")
 
 
@@ -44,8 +44,8 @@ def name_actors(
 ) -> Names:
     """Texts that differ only in case, spaces or Unicode form are one actor, under the commonest spelling."""
     known = set(texts)
-    floats = {name: f"{Decimal(name):.0f}" for name in filter(_ID_AS_FLOAT.fullmatch, tidied)}
-    ids = {name: whole for name, whole in floats.items() if whole in known}
+    floats = {name: Decimal(name) for name in filter(_ID_AS_FLOAT.fullmatch, tidied)}
+    ids = {name: str(int(x)) for name, x in floats.items() if x == int(x) and str(int(x)) in known}
     names = [ids.get(name, name) for name in tidied] if ids else tidied
     if layout.coded_actors:
         # In CAMEO, case tells an ethnic group from a country, unless a whole file has been lowered.

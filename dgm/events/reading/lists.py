@@ -92,7 +92,7 @@ def _lists(
     """The texts that are lists, with their names; and others that may be."""
     if options.split is False or not options.follows(Rule.LISTS):
         return {}, []
-    marked = list(filter(re.compile(r"[;|\n,\[{]|^(c|set|frozenset)?\(").search, used))
+    marked = list(filter(re.compile(r"[;|\n,\[{(]").search, used))
     lists = {text: _in_brackets(text) for text in marked if _BRACKETS.fullmatch(text.strip())}
     alone = {tidy(text).casefold() for text in used} if marked else set()
     bare = {text: _pieces(text[1:-1], ",") for text in marked if _BARE_BRACKETS.fullmatch(text)}
