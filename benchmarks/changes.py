@@ -88,7 +88,7 @@ def by_ruptures(values, penalty):
     return [ruptures.KernelCPD(min_size=3).fit(one).predict(pen=penalty)[:-1] for one in values.T.copy()]
 
 
-def tallied(found, truth):
+def count_matches(found, truth):
     """Hits, points found, and points planted. A planted point is hit once at most."""
     hits = sum(
         any(abs(at - true) <= TOLERANCE for at in own)
@@ -98,21 +98,21 @@ def tallied(found, truth):
     return np.array([hits, sum(map(len, found)), truth.size])
 
 
-def f1(tally):
-    return 2 * tally[0] / (tally[1] + tally[2])
+def f1(matches):
+    return 2 * matches[0] / (matches[1] + matches[2])
 
 
-def scores(tally):
-    return f"{tally[0] / max(tally[1], 1):.2f}", f"{tally[0] / tally[2]:.2f}", f"{f1(tally):.2f}"
+def scores(matches):
+    return f"{matches[0] / max(matches[1], 1):.2f}", f"{matches[0] / matches[2]:.2f}", f"{f1(matches):.2f}"
 
 
 def accuracy():
     cases = list(product(RATES, CONDITIONS))
     data = {case: planted(seed, case[0], **CONDITIONS[case[1]]) for seed, case in enumerate(cases)}
-    ours = {case: tallied(by_dgm(counts), truth) for case, (counts, truth) in data.items()}
+    ours = {case: count_matches(by_dgm(counts), truth) for case, (counts, truth) in data.items()}
     rivals = {
         (transform, penalty): {
-            case: tallied(by_ruptures(standardised(counts, transform), penalty), truth)
+            case: count_matches(by_ruptures(standardised(counts, transform), penalty), truth)
             for case, (counts, truth) in data.items()
         }
         for transform, penalty in product((np.sqrt, np.log), PENALTIES)

@@ -16,7 +16,7 @@ from dgm.events.reading.options import Options
 from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.review import review_files
 from dgm.web.backend.served_files import ServedFiles
-from dgm.web.backend.shelf import Shelf
+from dgm.web.backend.source_reader import SourceReader
 from dgm.web.backend.tasks import log_task
 from tests.support import Visitor, serving
 
@@ -41,8 +41,8 @@ def timed(work):
 def review(folder, store, versions=()):
     """All that a server's helper does, from the files to the stored events."""
     source = replace(ServedFiles([str(folder)], Options()).source(), versions=versions)
-    with closing(Shelf(store, source, folder.parent)) as shelf:
-        edition = review_files(source, shelf)
+    with closing(SourceReader(store, source, folder.parent)) as source_reader:
+        edition = review_files(source, source_reader)
     return edition.of(source)
 
 

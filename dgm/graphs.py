@@ -122,7 +122,7 @@ def _packed(first: Ints, *digits: tuple[Ints, int]) -> Ints:
     return keys
 
 
-def tally(keys: Ints, weight: Ints | None) -> tuple[Ints, Ints]:
+def count_by_key(keys: Ints, weight: Ints | None) -> tuple[Ints, Ints]:
     """The distinct values of the sorted `keys`, and how many events each has."""
     starts = np.flatnonzero(begins_run(keys))
     if weight is None:

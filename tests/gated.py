@@ -25,7 +25,7 @@ def start_in_a_helper(jobs, task, lane, patience):
     return start(jobs, task, "medium" if lane == "quick" and rules_for(task) else lane, patience)
 
 
-def compute_when_released(task, shelf, progress):
+def compute_when_released(task, source_reader, progress):
     for rule in rules_for(task):
         with rule.with_suffix(".begun").open("a") as begun:
             print(os.getpid(), file=begun)
@@ -33,7 +33,7 @@ def compute_when_released(task, shelf, progress):
             progress(0.5)
             time.sleep(0.02)
         exec(rule.with_suffix(".released").read_text(), {"os": os})
-    return compute(task, shelf, progress)
+    return compute(task, source_reader, progress)
 
 
 Jobs.start, Task.compute = start_in_a_helper, compute_when_released

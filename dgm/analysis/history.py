@@ -12,7 +12,7 @@ from dgm.analysis.stances import Stance, stances_of, subject
 from dgm.analysis.tie_index import TieIndex, Ties
 from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.events.table import Events
-from dgm.graphs import check_size, pack_weighted, tally, tie_events
+from dgm.graphs import check_size, count_by_key, pack_weighted, tie_events
 from dgm.settings import Settings
 from dgm.timeline import Timeline
 
@@ -28,7 +28,7 @@ class TieCounts(NamedTuple):
 
     @classmethod
     def of(cls, source: Ints, target: Ints, stance: Ints, weight: Ints | None, actors: int) -> "TieCounts":
-        keys, events = tally(*pack_weighted(weight, source, (target, actors), (stance, len(Stance))))
+        keys, events = count_by_key(*pack_weighted(weight, source, (target, actors), (stance, len(Stance))))
         pairs, tie = np.unique(keys // len(Stance), return_inverse=True)
         by_stance = np.zeros((len(pairs), len(Stance)), dtype=np.int64)
         by_stance[tie, keys % len(Stance)] = events

@@ -10,7 +10,7 @@ from dgm.analysis.stances import Stance, stances_of
 from dgm.arrays import Array, Floats, Ints
 from dgm.errors import InputError
 from dgm.events.table import Events
-from dgm.graphs import begins_run, check_size, pack, pack_weighted, tally, tie_events
+from dgm.graphs import begins_run, check_size, count_by_key, pack, pack_weighted, tie_events
 from dgm.network.filter import start
 from dgm.network.report import report
 from dgm.settings import Settings
@@ -88,7 +88,7 @@ def _cells_among(members: Ints, rows: Events, timeline: Timeline) -> Array:
         "target": (place[rows.target], len(members)),
         "stance": (stances_of(rows.kinds)[rows.kind], len(Stance)),
     }
-    keys, events = tally(*pack_weighted(rows.weight, timeline.index(rows.time), *digits.values()))
+    keys, events = count_by_key(*pack_weighted(rows.weight, timeline.index(rows.time), *digits.values()))
     cells = np.empty(len(keys), _CELL)
     for name, (_, base) in reversed(digits.items()):
         keys, cells[name] = np.divmod(keys, base)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dgm.analysis.stances import Stance
 from dgm.arrays import Array, Ints, ranges
-from dgm.graphs import begins_run, pack_weighted, tally
+from dgm.graphs import begins_run, count_by_key, pack_weighted
 
 _ROWS_AT_ONCE = 250_000  # so that the work after the sort stays in the processor's cache
 
@@ -65,7 +65,7 @@ class TieIndex:
         blocks = []
         for first, last in pairwise(cuts.tolist()):
             own = slice(rows[first], rows[last])
-            cells, events = tally(keys[own], None if weight is None else weight[own])
+            cells, events = count_by_key(keys[own], None if weight is None else weight[own])
             block, ties = _block(cells, events, range(first, last), shape)
             blocks.append(block)
             visit(ties, last / actors)

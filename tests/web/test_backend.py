@@ -16,7 +16,7 @@ from dgm.events import keds as keds_module
 from dgm.settings import Settings
 from dgm.web import deck
 from dgm.web.app import create_app
-from dgm.web.backend import shelf, tasks
+from dgm.web.backend import source_reader, tasks
 from dgm.web.backend.computations import Computation
 from dgm.web.resolving import resolve
 from tests.support import ROOT
@@ -156,7 +156,7 @@ sys.exit("pandas" in sys.modules)
 
 def test_no_file_is_parsed_in_the_servers_own_process(tmp_path, monkeypatch):
     monkeypatch.setenv("DGM_HOME", str(tmp_path))
-    for module, name in ((shelf, "load_files"), (shelf, "PieceReader"), (tasks, "preview")):
+    for module, name in ((source_reader, "load_files"), (source_reader, "PieceReader"), (tasks, "preview")):
         monkeypatch.setattr(module, name, None)  # here, and not in a helper
     backend = create_app([str(ROOT / "tests/events/awkward/two_actors.csv")]).server.extensions["dgm"]
     source = backend.catalogue.source(None, [])

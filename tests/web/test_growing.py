@@ -13,7 +13,7 @@ from polars.testing import assert_frame_equal
 import dgm
 from dgm import folders
 from dgm.web.app import create_app
-from dgm.web.backend import editions, served_files, shelf
+from dgm.web.backend import editions, served_files, source_reader
 from dgm.web.edits import apply_edit
 from dgm.web.page.drawing import as_json, draw
 from dgm.web.resolving import resolve
@@ -178,7 +178,7 @@ def test_a_request_looks_at_no_file(feed, monkeypatch):
     backend = started_on(feed)
     page_of(backend)
     monkeypatch.setattr(served_files.ServedFiles, "look", lambda _: None)
-    for module in (served_files, shelf, editions):
+    for module in (served_files, source_reader, editions):
         monkeypatch.setattr(module, "stamp_of", None)
     monkeypatch.setattr(backend.store, "recall", None)
     assert page_of(backend, LINK + "&actor=A1")["texts"]["title"].startswith("A0 and A1")

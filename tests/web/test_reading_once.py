@@ -18,7 +18,7 @@ from dgm.events.reading.options import Options
 from dgm.events.reading.pieces import PieceReader
 from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.review import review_files
-from dgm.web.backend.shelf import Shelf
+from dgm.web.backend.source_reader import SourceReader
 from dgm.web.backend.tasks import Source
 from tests.feeds import week, write_weeks
 from tests.support import ROOT
@@ -43,8 +43,8 @@ def everything(read):
 
 def through_pieces(home, files, options):
     source = Source("feed", "", options, tuple(files))
-    with closing(Shelf(ResultStore(home, 10**9), source, home.parent)) as shelf:
-        return shelf.read(source)
+    with closing(SourceReader(ResultStore(home, 10**9), source, home.parent)) as source_reader:
+        return source_reader.read(source)
 
 
 def assert_same(home, files, options):
@@ -128,6 +128,6 @@ def test_a_log_that_is_written_to_while_it_is_read_is_read_from_a_copy(tmp_path,
 
     monkeypatch.setattr(PieceReader, "read", meanwhile_growing)
     source = Source("feed", "", Options(), tuple(find_files([log])), place=str(log))
-    with closing(Shelf(ResultStore(tmp_path, 10**9), source, tmp_path)) as shelf:
-        edition = review_files(source, shelf)
-        assert (shelf.read(edition.of(source)).events.total, edition.faults) == (2 * 70, ())
+    with closing(SourceReader(ResultStore(tmp_path, 10**9), source, tmp_path)) as source_reader:
+        edition = review_files(source, source_reader)
+        assert (source_reader.read(edition.of(source)).events.total, edition.faults) == (2 * 70, ())

@@ -13,7 +13,7 @@ from dgm.analysis.history import EventLog
 from dgm.errors import InputError
 from dgm.events.reading.containers import File
 from dgm.events.reading.pieces import check_piece, is_cut_off
-from dgm.web.backend.shelf import ChangedError, Shelf, version_of
+from dgm.web.backend.source_reader import ChangedError, SourceReader, version_of
 from dgm.web.backend.tasks import Source, Task, log_task
 from dgm.web.backend.versions import Version, stamp_of
 
@@ -51,8 +51,8 @@ def review_task(offered: Source, before: Edition | None) -> Task[Edition]:
     return Task(review_files, activity, source, after=after)
 
 
-def review_files(source: Source, shelf: Shelf) -> Edition:
-    return _Review(source, shelf).edition()
+def review_files(source: Source, source_reader: SourceReader) -> Edition:
+    return _Review(source, source_reader).edition()
 
 
 @dataclass
@@ -71,8 +71,8 @@ class _Candidate:
 
 
 class _Review:
-    def __init__(self, source: Source, shelf: Shelf) -> None:
-        self._source, self._shelf, self._alone = source, shelf, len(source.files) == 1
+    def __init__(self, source: Source, source_reader: SourceReader) -> None:
+        self._source, self._source_reader, self._alone = source, source_reader, len(source.files) == 1
         earlier = dict(zip(_identities(one.file for one in source.versions), source.versions, strict=True))
         self._candidates = [
             _Candidate(file, earlier.get(identity))
@@ -89,8 +89,8 @@ class _Review:
             log = self._read_what_fits()
         edition = self._as_it_stands()
         key = log_task(edition.of(self._source)).key
-        if self._shelf.store.get(key) is None:
-            self._shelf.store.write(key, log)
+        if self._source_reader.store.get(key) is None:
+            self._source_reader.store.write(key, log)
         return edition
 
     def _examine(self, candidate: _Candidate) -> None:
@@ -102,10 +102,10 @@ class _Review:
             if not candidate.is_new:
                 return
             try:
-                piece = self._shelf.piece(version, options, alone=self._alone)
+                piece = self._source_reader.piece(version, options, alone=self._alone)
             except ChangedError:
-                candidate.version = candidate.offered = self._shelf.snapshot(file, alone=self._alone)
-                piece = self._shelf.piece(candidate.version, options, alone=self._alone)
+                candidate.version = candidate.offered = self._source_reader.snapshot(file, alone=self._alone)
+                piece = self._source_reader.piece(candidate.version, options, alone=self._alone)
             check_piece(piece, options)
             if self._source.versions and is_cut_off(file, piece):
                 raise InputError(f"{file.name} ends in the middle of a line, so it seems half written")
@@ -128,7 +128,7 @@ class _Review:
     def _if_kept(self, version: Version | None) -> Version | None:
         try:
             if version:
-                self._shelf.piece(version, self._source.options, alone=self._alone)
+                self._source_reader.piece(version, self._source.options, alone=self._alone)
         except (ChangedError, InputError, OSError):
             return None
         return version
@@ -157,7 +157,7 @@ class _Review:
         counting = [(one, one.version) for one in self._candidates if one.version]
         refused = []
         for candidate, version in counting:
-            piece = self._shelf.piece(version, self._source.options, alone=len(counting) == 1)
+            piece = self._source_reader.piece(version, self._source.options, alone=len(counting) == 1)
             own = list(islice(listings, sum(len(opened.sheets) or 1 for opened in piece)))
             if candidate.is_new and not candidate.file.is_document and (cause := self._why_unread(own)):
                 refused.append((candidate, cause))
@@ -181,7 +181,7 @@ class _Review:
         source = self._as_it_stands().of(self._source)
         if not source.files:
             raise InputError("none of the files can be read")
-        return self._shelf.store.get(log_task(source).key) or self._shelf.read(source)
+        return self._source_reader.store.get(log_task(source).key) or self._source_reader.read(source)
 
     def _as_it_stands(self) -> Edition:
         versions = tuple(one.version for one in self._candidates if one.version)

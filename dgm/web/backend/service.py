@@ -21,7 +21,7 @@ from dgm.web.backend.editions import Editions, Followed
 from dgm.web.backend.jobs import Jobs, Lane, PendingError, lane_for
 from dgm.web.backend.result_store import ResultStore
 from dgm.web.backend.review import Edition, review_task
-from dgm.web.backend.shelf import ChangedError
+from dgm.web.backend.source_reader import ChangedError
 from dgm.web.backend.tasks import Source, Task, key_start, log_task, preview_task
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from dgm.settings import Settings
 from dgm.web.backend.versions import Version
 
 if TYPE_CHECKING:
-    from dgm.web.backend.shelf import Shelf
+    from dgm.web.backend.source_reader import SourceReader
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Task(Generic[T]):
-    """`function` takes (source, shelf); or if there are settings, (events, settings, progress, ...)."""
+    """`function` takes (source, source_reader), or with settings (events, settings, progress, ...)."""
 
     function: Callable[..., T]
     activity: str  # what the page says meanwhile
@@ -69,10 +69,10 @@ class Task(Generic[T]):
             self.arguments,
         )
 
-    def compute(self, shelf: "Shelf", progress: Callable[[float], object]) -> Any:
+    def compute(self, source_reader: "SourceReader", progress: Callable[[float], object]) -> Any:
         if self.settings is None:
-            return self.function(self.source, shelf)
-        return self.function(shelf.log().events, self.settings, progress, *self.arguments)
+            return self.function(self.source, source_reader)
+        return self.function(source_reader.log().events, self.settings, progress, *self.arguments)
 
 
 def key_of(data_set: str, content: str, *made_from: object) -> str:
@@ -86,11 +86,11 @@ def key_start(data_set: str, content: str) -> str:
     return f"{data_set[:40]}.{hashlib.sha256(content.encode(errors='replace')).hexdigest()[:8]}"
 
 
-def read_log(source: Source, shelf: "Shelf") -> EventLog:
-    return shelf.read(source)
+def read_log(source: Source, source_reader: "SourceReader") -> EventLog:
+    return source_reader.read(source)
 
 
-def read_preview(source: Source, shelf: "Shelf") -> preview.Preview:
+def read_preview(source: Source, source_reader: "SourceReader") -> preview.Preview:
     return preview.preview(list(source.files), source.options)
 
 

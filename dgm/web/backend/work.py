@@ -13,7 +13,7 @@ from dgm.web.backend import limits
 from dgm.web.backend.helper_process import Helper, HelperCrashedError, HelperKilledError
 from dgm.web.backend.job_board import JobBoard
 from dgm.web.backend.result_store import ResultStore
-from dgm.web.backend.shelf import NotReadError, Shelf, blame_file
+from dgm.web.backend.source_reader import NotReadError, SourceReader, blame_file
 from dgm.web.backend.tasks import Task
 
 ATTEMPTS = 3
@@ -116,8 +116,8 @@ def _produce_in_helper(task: Task[Any], store: ResultStore, scratch: Path, progr
 def _produce(task: Task[Any], store: ResultStore, progress: _Progress, scratch: Path | None) -> Any:
     """Computes and stores the result. Returns it only if the disk would not take it."""
     try:
-        with closing(Shelf(store, task.source, scratch)) as shelf:
-            result = task.compute(shelf, progress)
+        with closing(SourceReader(store, task.source, scratch)) as source_reader:
+            result = task.compute(source_reader, progress)
         return None if store.write(task.key, result) else result
     except NotReadError:
         raise _CancelledError from None  # the next request has the events read again, by a helper

@@ -54,6 +54,8 @@ def chart(scene: Scene) -> Chart:
 
 
 def table(scene: Scene) -> pl.DataFrame:
+    if not scene.actors:
+        return pl.DataFrame({"period": scene.timeline.starts()[scene.window]})
     return trends_once(scene, [trend for actor in scene.actors for trend in _trends(scene, actor)])
 
 

@@ -38,7 +38,7 @@ class NotReadError(Exception):
     """The events are not in the store, and this process may not read them."""
 
 
-class Shelf:
+class SourceReader:
     """For one job on one source. Only a helper, which has a `scratch` folder, may read files."""
 
     def __init__(self, store: ResultStore, source: Source, scratch: Path | None) -> None:
