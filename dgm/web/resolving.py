@@ -7,7 +7,7 @@ from typing import Any
 
 from dgm.analysis.history import EventLog
 from dgm.analysis.limits import check_settings
-from dgm.analysis.recency import last_complete_period
+from dgm.analysis.recency import period_at
 from dgm.errors import InputError
 from dgm.events import kinds
 from dgm.events.actors import Actors
@@ -179,11 +179,7 @@ def _tab(view: View, mistakes: _Mistakes) -> Tab:
 def _at(events: Events, timeline: Timeline, view: View, mistakes: _Mistakes) -> int | None:
     if view.at is not None:
         with mistakes.ignoring("at", view.at):
-            if view.at != LATEST:
-                return timeline.require(view.at)
-            if (latest := last_complete_period(events, timeline)) is None:
-                raise InputError("no period is complete yet")
-            return latest
+            return period_at(events, timeline, view.at)
     return None
 
 
