@@ -13,6 +13,7 @@ from dgm.events.table import Events
 from dgm.timeline import Timeline
 
 _TIES_AT_ONCE = 200_000  # a sort of so many stays in the processor's cache
+_KEYS_AT_ONCE = 16_000  # so that arithmetic on them needs no fresh memory
 _SENDERS_AT_ONCE = 1000  # with more, a key might not fit in 64 bits
 
 
@@ -29,12 +30,16 @@ class Graphs:
 
     @classmethod
     def from_keys(cls, keys: Ints, timeline: Timeline, actors: int, covered: Bools) -> "Graphs":
-        """`keys` pack (period, source, target), and are used up."""
+        """`keys` pack (period, source, target)."""
         bounds = np.searchsorted(keys, np.arange(timeline.count + 1) * actors**2)
-        target = (keys % actors).astype(np.int32)
-        keys //= actors
-        keys %= actors
-        return cls(timeline, actors, bounds, keys.astype(np.int32), target, covered)
+        source, target = np.empty((2, len(keys)), dtype=np.int32)
+        # In pieces and without %, which is several times quicker.
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            piece = slice(start, start + _KEYS_AT_ONCE)
+            senders = keys[piece] // actors
+            target[piece] = keys[piece] - senders * actors
+            source[piece] = senders - senders // actors * actors
+        return cls(timeline, actors, bounds, source, target, covered)
 
     def ties(self, period: int) -> tuple[Ints, Ints]:
         start, end = self.bounds[period : period + 2]
@@ -70,8 +75,9 @@ def to_graphs(events: Events, period: str, types: Sequence[str] = ()) -> Graphs:
     actors = len(events.actors)
     check_size(actors, timeline)
     covered = np.zeros(timeline.count, dtype=bool)
-    periods = timeline.index(events.time).astype(np.int32)
+    periods = timeline.index(events.time)
     covered[periods] = True
+    periods = periods.astype(np.int32)
     ties = tie_events(replace(events, time=periods), types)
     keys = pack(ties.time, (ties.source, actors), (ties.target, actors))
     del periods, ties

@@ -133,7 +133,7 @@ class Calendar(Timeline):
             days = times.astype("datetime64[s]", copy=False).view(np.int64) // 86_400
             days -= (earliest := days.min())
             if (count := days.max() + 1) <= 100_000:
-                return self.index((earliest + np.arange(count)).astype("datetime64[D]"))[days]
+                return self.index((earliest + np.arange(count)).astype("datetime64[D]")).take(days)
         ticks: Ints = times.astype(f"datetime64[{unit.tick}]").view(np.int64)
         ticks += unit.shift - self.first * unit.ticks
         ticks //= unit.ticks

@@ -13,7 +13,7 @@ _WIDTHS = (0.7, 1.5, 2.7, 4.4)  # pixels, in a graph of _USUAL_SIDE
 _USUAL_SIDE = 440
 _STEPS = (2, 3, 5, 10, 30, 100)  # times the events, from one width to the next
 # About a third of all coded events are conflict, since mere comment counts as cooperation.
-_MOODS = {"under 25% conflict": "blue", "25% to 50%": "slate", "50% conflict or more": "red"}
+_MOODS = {"under 25% conflict": "blue", "25–50% conflict": "slate", "50% conflict or more": "red"}
 _MIXED = (0.25, 0.5)  # shares of conflict
 
 

@@ -117,6 +117,7 @@ def test_lists_are_split_where_the_file_shows_them(load, rows, pairs):
         ["Congo", "Congo, Republic of", "Korea, South", "Acme", "Acme, Inc."],
         ["Army", "Army; North", "Police", "Police\nof Aldor"],
         ["Paris, Texas", "Paris", "Texas"],
+        ["{0}", "[deleted]", "Police"],
         ["R&D; Sales", "Army (north; south)", "Police"],
     ],
 )

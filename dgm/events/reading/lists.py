@@ -94,6 +94,8 @@ def _lists(
         return {}, []
     marked = list(filter(re.compile(r"[;|\n,\[{(]").search, used))
     lists = {text: _in_brackets(text) for text in marked if _BRACKETS.fullmatch(text.strip())}
+    if all(re.fullmatch(r"\{\d+\}", text) for text in lists):  # with no other list, "{0}" needs proof
+        lists = {}
     alone = {tidy(text).casefold() for text in used} if marked else set()
     bare = {text: _pieces(text[1:-1], ",") for text in marked if _BARE_BRACKETS.fullmatch(text)}
     bare = {text: names for text, names in bare.items() if text not in lists}

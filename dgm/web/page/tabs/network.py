@@ -52,7 +52,7 @@ TAB = Tab(
     has_slider=True,
     how_to_read={
         "Two graphs": "All events at once, beside one period. Every actor keeps its place as you play.",
-        "Ties": "The wider, the more events. Red is over 60% conflict, and blue over 60% cooperation. An "
+        "Ties": "The wider, the more events. Red is at least half conflict, and blue less than a quarter. An "
         "arrow points to the receiver. Click a tie to see that pair.",
         "Circles": "The larger, the higher the actor’s odds of a tie. Click one to choose it.",
     },
