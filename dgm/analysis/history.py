@@ -11,6 +11,7 @@ from dgm.analysis.exposure import exposure_of
 from dgm.analysis.stances import Stance, stances_of, subject
 from dgm.analysis.tie_index import TieIndex, Ties
 from dgm.arrays import Array, Bools, Floats, Ints
+from dgm.events.periods import DAY
 from dgm.events.table import Events
 from dgm.graphs import check_size, count_by_key, pack_weighted, tie_events
 from dgm.settings import Settings
@@ -56,6 +57,9 @@ class EventLog:
     def of(cls, events: Events) -> "EventLog":
         ticks = events.time.view(np.int64) if events.is_dated else events.time  # far quicker to compare
         if (ticks[1:] < ticks[:-1]).any():
+            first, last = ticks.min(), ticks.max()
+            if events.is_dated and events.resolution != "s" and last - first < 2**16 * DAY:
+                ticks = ((ticks - first) // DAY).astype(np.uint16)  # NumPy sorts these in linear time
             events = events.cut(np.argsort(ticks, kind="stable"))
         return cls(events, events.time[::_STRIDE].copy())
 

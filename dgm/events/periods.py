@@ -13,7 +13,7 @@ MAX_ACTOR_PERIODS = 30_000_000
 # The finest period is taken that gives no more periods than this.
 _COMFORTABLE = {"hour": 200, "day": 200, "week": 260, "month": 600, "quarter": 400, "year": math.inf}
 _FEWEST_EVENTS = 5  # a period
-_DAY = 86_400
+DAY = 86_400
 _DAYS_IN_TICK = {"s": 0, "D": 1, "M": 30, "Y": 360}
 _DAYS_IN_PERIOD = {"hour": 0, "day": 1, "week": 7, "month": 30, "quarter": 90, "year": 360}
 _PIECE = 15_000
@@ -33,7 +33,7 @@ def resolution(time: Array) -> str:
         return str(_step(time.astype(np.int64), len(time))) if np.abs(time).max() < 2**53 else "1"
     # In pieces and without %, which is several times quicker.
     pieces = np.array_split(time.view(np.int64), len(time) // _PIECE + 1)
-    if any((seconds // _DAY * _DAY != seconds).any() for seconds in pieces):
+    if any((seconds // DAY * DAY != seconds).any() for seconds in pieces):
         return "s"
     if _resolution_of_days(time[:_GLANCE], fewest=1) == "D":
         return "D"
@@ -42,7 +42,7 @@ def resolution(time: Array) -> str:
 
 def _resolution_of_days(time: Array, fewest: int) -> str:
     """`fewest` distinct days are needed to show a rhythm, unless each is the first of its month."""
-    days = _distinct(time.view(np.int64) // _DAY).view("datetime64[D]")
+    days = _distinct(time.view(np.int64) // DAY).view("datetime64[D]")
     months = days.astype("datetime64[M]")
     day_of_month = (days - months).astype(np.int64)
     is_month_end = (days + 1).astype("datetime64[M]") != months

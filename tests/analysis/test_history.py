@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -154,3 +155,13 @@ def test_a_table_of_weekly_totals_covers_its_first_and_last_week(weekday):
 )
 def test_chosen_types_have_a_name(types, stance, words):
     assert subject(CAMEO, types, stance) == words
+
+
+@pytest.mark.parametrize(("unit", "span"), [("D", 30), ("D", 2**16), ("D", 2**16 + 1), ("h", 500)])
+def test_the_log_is_in_order_of_time_and_then_of_rows(unit, span):
+    offsets = np.append(np.random.default_rng(0).integers(span, size=200), [span - 1, 0])
+    times = (np.datetime64("1900-01-01", unit) + offsets).astype("datetime64[ms]")
+    names = [f"row {row:03}" for row in range(len(times))]
+    events = EventLog.of(dgm.load(pl.DataFrame({"date": times, "source": names, "target": "all"}))).events
+    in_order = [name for _, name in sorted(zip(offsets, names, strict=True))]
+    assert [events.actors.names[source] for source in events.source] == in_order

@@ -6,9 +6,9 @@ import numpy as np
 
 from dgm.arrays import Array, Bools
 from dgm.errors import Note, Remedy
+from dgm.events.periods import DAY
 from dgm.events.reading.options import NeedsOptionError, Options
 from dgm.events.reading.parts import Part
-from dgm.events.reading.times import DAY
 from dgm.phrasing import counted
 from dgm.timeline import bound
 

@@ -11,7 +11,6 @@ from dgm.arrays import Bools, Floats
 from dgm.errors import Remedy
 from dgm.events.reading.options import NeedsOptionError
 
-DAY = 86_400
 EARLIEST, _LATEST = (int(np.datetime64(year, "s").astype(np.int64)) for year in ("1000", "3000"))
 _CLOCK = (
     r"(?i)[T\s,]*(?:at )?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?"
