@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import feedparser
 import numpy as np
 import psutil
 import pytest
@@ -18,6 +19,7 @@ import redis
 import dgm
 from dgm.web.backend.celery_workers import CeleryWorkers
 from dgm.web.backend.job_board import CANCEL_SECONDS
+from tests.feeds import week
 from tests.support import (
     DGM,
     ROOT,
@@ -30,6 +32,7 @@ from tests.support import (
     serving,
     wait_until,
 )
+from tests.web.owner import Dialog
 
 HELD = "?data=simulated&actor=Aldavia&period=quarter"
 OTHER = "?data=simulated&actor=Aldavia"
@@ -293,6 +296,49 @@ def test_redis_goes_away_and_comes_back(cluster, gate, assert_right):
     assert parent_of(fit.begun[-1]) == worker.pid
     first.session.delete(f"{first.url}uploads/{link[6:]}", headers=PAGE)
     assert "deleted" in str(second.page(link)["parts"])
+
+
+def test_a_changed_upload_reaches_the_digest_and_feed_of_both_servers(cluster, gate):
+    digesting, worker = gate.hold("findings_of").release(), cluster.worker()
+    one, other = (Visitor(server.url) for server in cluster.servers)
+    key = send(one, "first.csv", week(0) + "".join(week(n).partition("\n")[2] for n in range(1, 5)))
+    link, tags = saved(one, key) + "&period=week", {}
+    other.session.cookies.update(one.session.cookies)
+
+    def answer(visitor, method, address, **options):
+        def settled():
+            reply = visitor.session.request(method, visitor.url + address, **{"headers": PAGE} | options)
+            return [] if reply.status_code in (202, 503) else [reply]
+
+        return wait_until(settled)[0]
+
+    def change(visitor, **chosen):
+        dialog = Dialog(answer(visitor, "POST", "uploads/dialog", json={"id": key, "chosen": chosen}).json())
+        chosen["state"] = dialog.keep["data-state"]
+        assert answer(visitor, "PUT", f"uploads/{key}", json=chosen).status_code == 200
+
+    def entries(newest):
+        """Their ids, once both servers agree, and neither tells a reader that nothing has changed."""
+        ids = []
+        for visitor in (one, other):
+            feed = answer(visitor, "GET", f"digest.atom{link}", headers={"If-None-Match": tags.get(visitor)})
+            assert feed.status_code == 200
+            tags[visitor], found = feed.headers["ETag"], feedparser.parse(feed.content).entries
+            assert newest in found[0].title
+            asked = {"query": f"{link}&view=changes", "drawn": {}}
+            assert newest in answer(visitor, "POST", "digest", json=asked).text
+            ids.append([entry.id for entry in found])
+        assert ids[0] == ids[1]
+        return ids[0]
+
+    before = entries("29 January 2024")
+    batch = answer(one, "POST", f"uploads/{key}/batches", files={"files": ("next.csv", week(5))}).json()["id"]
+    change(other, batches=[batch])
+    assert entries("5 February 2024")[1:] == before
+    dialog = Dialog(answer(one, "POST", "uploads/dialog", json={"id": key, "chosen": {}}).json())
+    change(one, remove=[dialog.having("data-action", "removeFile")[0]["data-stored"]])
+    assert entries("29 January 2024") == before
+    assert set(map(parent_of, digesting.begun)) == {worker.pid}
 
 
 @pytest.mark.parametrize("way", ["unix", "tls"])
