@@ -1,5 +1,6 @@
 """The time line of changes, with the main ones numbered and told beneath it."""
 
+import re
 import textwrap
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ _MOST_TOLD = 10
 _TEXT_SHARE = 0.42  # of the chart's height, at most
 _LINE_HEIGHT = 1.3  # Plotly's, in ems
 _LETTER_WIDTH = 0.56  # in ems, on average
+_WIDE = re.compile("[@<>\u2e80-\U0010ffff]")  # in e-mail addresses and East Asian scripts: up to two letters
 _SPACING = 0.45  # ems between sentences
 _INDENT = 1.9  # ems, for a sentence's number
 
@@ -84,12 +86,21 @@ def _fitting(shown: Shown, periods: int, canvas: Canvas) -> tuple[Array, list[li
         apart = max(apart, 1)
     for most in range(_MOST_TOLD, 0, -across):
         main = main_changes(shown.changes, shown.rows, most, apart)
-        texts = [textwrap.wrap(shown.with_caution(row), letters) for row in main]
+        texts = [_wrapped(shown.with_caution(row), letters) for row in main]
         each = max(-(-len(texts) // across), 1)
         columns = [texts[first : first + each] for first in range(0, len(texts), each)]
         if _depth(columns, canvas) <= _TEXT_SHARE * canvas.height:
             break
     return main, columns
+
+
+def _wrapped(sentence: str, letters: int) -> list[str]:
+    """Lines that are no wider than so many ordinary `letters`."""
+    for most in range(letters, 0, -1):
+        lines = textwrap.wrap(sentence, most)
+        if all(len(line) + len(_WIDE.findall(line)) <= letters for line in lines):
+            return lines
+    return [sentence]
 
 
 def _depth(columns: list[list[list[str]]], canvas: Canvas) -> float:
