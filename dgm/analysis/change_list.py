@@ -143,16 +143,21 @@ def each_period(timeline: Timeline) -> str:
     return f"a {timeline.unit}" if timeline.unit.isalpha() else "a period"
 
 
-def renaming_in_words(changes: Changes, actors: Actors, renaming: Renaming) -> str:
-    """A `renaming` among `changes` as a sentence, without its full stop. Codes tell like names apart."""
+def renamed(actors: Actors, renaming: Renaming) -> str:
+    """Which of the `actors` a `renaming` is about, as a clause. Codes tell like names apart."""
     old, new = (
         actors.codes[actor]
         if actors.names[actor] == actors.codes[actor]
         else f"{actors.names[actor]} ({actors.codes[actor]})"
         for actor in (renaming.old, renaming.new)
     )
+    return f"{old} may only have been renamed {new}"
+
+
+def renaming_in_words(changes: Changes, actors: Actors, renaming: Renaming) -> str:
+    """A `renaming` among the `changes` of these `actors` as a sentence, without its full stop."""
     return capitalised(
-        f"{changes.timeline.in_words(renaming.period)}: {old} may only have been renamed {new}. One all but "
+        f"{changes.timeline.in_words(renaming.period)}: {renamed(actors, renaming)}. One all but "
         f"vanished as the other appeared, and {percent(renaming.shared)} of their events were with the "
         "same partners"
     )

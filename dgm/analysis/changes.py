@@ -118,7 +118,7 @@ def find_changes(history: History, paces: Paces, progress: Progress = no_progres
     np.add.at(by_kind, (own["kind"], own["period"]), 1)
     rose, fell, unusual = by_kind[Kind.RISE], by_kind[Kind.FALL], by_kind[Kind.SPIKE :].sum(axis=0)
     crowded = many_at_once(rose + fell, history.exposure > 0)
-    renamings = find_renamings(history, own)
+    renamings = find_renamings(history, own, history.exposure)
     return Changes(history.timeline, history.subjects, rows, watched, rose, fell, unusual, crowded, renamings)
 
 

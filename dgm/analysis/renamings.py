@@ -7,7 +7,7 @@ from scipy import sparse
 
 from dgm.analysis.history import History
 from dgm.analysis.partners import events_by_partner
-from dgm.arrays import Array
+from dgm.arrays import Array, Floats
 from dgm.models.turning_points import Kind
 
 NEARLY_NOTHING = 0.15  # of the events on the other side of the turn
@@ -34,9 +34,12 @@ class _Lives(NamedTuple):
     shares: "sparse.csr_array[np.float64]"  # (those, all actors): of the events in that stretch
 
 
-def find_renamings(history: History, changes: Array) -> tuple[Renaming, ...]:
-    """The renamings among the actors' own `changes`, in order of time."""
-    gone, come = _lives(history, changes, Kind.FALL), _lives(history, changes, Kind.RISE)
+def find_renamings(history: History, changes: Array, exposure: Floats) -> tuple[Renaming, ...]:
+    """The renamings among the actors' own `changes`, in order of time.
+
+    `exposure` (periods,) is that of the first periods of `history`, and no later one is read.
+    """
+    gone, come = (_lives(history, changes, exposure, kind) for kind in (Kind.FALL, Kind.RISE))
     found = []
     for at, (old, period, rate) in enumerate(zip(gone.actors, gone.periods, gone.rates, strict=True)):
         near = np.flatnonzero(
@@ -57,29 +60,31 @@ def find_renamings(history: History, changes: Array) -> tuple[Renaming, ...]:
     return tuple(sorted(by_new.values()))
 
 
-def _lives(history: History, changes: Array, kind: Kind) -> _Lives:
-    turns = changes[changes["kind"] == kind]
+def _lives(history: History, changes: Array, exposure: Floats, kind: Kind) -> _Lives:
+    stop, turns = len(exposure), changes[changes["kind"] == kind]
     low, high = np.sort([turns["before"], turns["after"]], axis=0)
     turns = turns[low <= 2 * NEARLY_NOTHING * high]  # loosely, as the levels are smoothed
     lives, shares = [], [sparse.csr_array((0, history.actors))]
     for actor, period in zip(turns["actor"].tolist(), turns["period"].tolist(), strict=True):
-        counts = history.actor_counts(np.array([actor])).sum(axis=(1, 2))
-        # The period of the turn may have both names, so the absence begins one further.
+        counts = history.actor_counts(np.array([actor]))[:stop].sum(axis=(1, 2))
+        # The period of the turn may have both names, so the absence begins one further if it can.
         if kind == Kind.FALL:
             stretch, life, absence = (
                 slice(max(period - _STRETCH, 0), period),
                 slice(period),
-                slice(period + 1, None),
+                slice(min(period + 1, stop - 1), None),
             )
         else:
-            stretch, life, absence = slice(period, period + _STRETCH), slice(period, None), slice(period - 1)
-        if counts[stretch].sum() < _FEWEST_EVENTS or not history.exposure[absence].any():
+            stretch, life, absence = (
+                slice(period, min(period + _STRETCH, stop)),
+                slice(period, None),
+                slice(period - 1),
+            )
+        if counts[stretch].sum() < _FEWEST_EVENTS or not exposure[absence].any():
             continue
-        if 2 * np.count_nonzero(counts[stretch]) <= np.count_nonzero(history.exposure[stretch]):
+        if 2 * np.count_nonzero(counts[stretch]) <= np.count_nonzero(exposure[stretch]):
             continue  # a visitor, not a regular
-        rate, usual, left = (
-            counts[part].sum() / history.exposure[part].sum() for part in (stretch, life, absence)
-        )
+        rate, usual, left = (counts[part].sum() / exposure[part].sum() for part in (stretch, life, absence))
         # Against its whole life too, or a minor actor would vanish with the end of its one busy year.
         if left <= NEARLY_NOTHING * min(rate, usual):
             partners = events_by_partner(history, actor, stretch)

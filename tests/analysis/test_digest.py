@@ -141,6 +141,20 @@ def test_a_watch_list_hears_only_of_its_own():
     assert other["series_watched"] == 2 + 2 * 3
 
 
+@pytest.mark.parametrize(("partner", "is_renamed"), [("Bob", True), ("Fay", False)])
+def test_a_likely_renaming_is_said_at_once_and_without_hindsight(partner, is_renamed):
+    month = np.arange(30)
+    series = steady() | {
+        ("Old", "Bob", CONSULT): np.where(month == 24, 0, 40),  # that it comes back is not yet known
+        ("New", partner, CONSULT): np.where(month == 24, 40, 0),
+    }
+    events = events_from(series)
+    found = digest(events, Timeline.spanning(*events.span, "month").label(24))
+    for name, section in (("Old", "changed"), ("New", "first_seen")):
+        (line,) = (line for line in lines(found, section) if name in line["text"])
+        assert ("Old (OLD) may only have been renamed New (NEW)." in line["detail"]) == is_renamed
+
+
 def test_newcomers():
     series = steady() | {
         ("Bob", "Joy", CONSULT): [0] * 29 + [14],

@@ -10,6 +10,7 @@ from dgm.analysis.changes import MEASURES, NONE, ROW, Changes, is_downward, many
 from dgm.analysis.digest.replay import FEWEST_PERIODS, Replay, Series, memory
 from dgm.analysis.estimates import Progress, no_progress, one_thread
 from dgm.analysis.paces import Family
+from dgm.analysis.renamings import Renaming, find_renamings
 from dgm.arrays import Array, Bools, Floats, Ints
 from dgm.events.table import Events
 from dgm.models.tracker import Pace
@@ -112,17 +113,24 @@ def findings_in(replay: Replay, period: int) -> Findings:
     all_watched = np.concatenate(watched).astype(np.int32)
     changes_then = Changes(
         timeline=replace(replay.timeline, count=stop),
-        subjects=replay.subjects,
+        subjects=replay.history.subjects,
         rows=rows,
         watched=len(all_watched),
         rose=by_kind[Kind.RISE],
         fell=by_kind[Kind.FALL],
         unusual=by_kind[Kind.SPIKE :].sum(axis=0),
         many_at_once=crowded,
-        renamings=(),
+        renamings=_renamings(replay, own, stop),
     )
     network = _network(replay, period, exposure, bool(gaps[-1]))
     return Findings(period, in_progress, network, changes_then, new, np.concatenate(above_usual), all_watched)
+
+
+def _renamings(replay: Replay, own: Array, stop: int) -> tuple[Renaming, ...]:
+    """Among the actors' `own` rows. A new name is first only high, so a count is taken for a turn."""
+    turns = own.copy()
+    turns["kind"] = np.where(is_downward(own), Kind.FALL, Kind.RISE)
+    return find_renamings(replay.history, turns, replay.whole_exposure(stop)[0][:-1])
 
 
 def _blocks(

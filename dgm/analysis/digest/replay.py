@@ -71,7 +71,7 @@ def checkpoint(period: int) -> int:
 @dataclass(frozen=True, eq=False)
 class Replay:
     timeline: Timeline
-    subjects: dict[Stance | None, str]  # as in `History`
+    history: History  # of all periods, so its exposure has hindsight
     families: dict[Family, Series]
     network: Floats  # (periods,): the events of the chosen types between different actors
     recorded: Floats  # (periods,): all events, which show the rhythm and the gaps
@@ -95,7 +95,7 @@ class Replay:
             shares[0] = coverage_of(early, replace(timeline, count=FEWEST_PERIODS))[0][0]
         return cls(
             timeline,
-            history.subjects,
+            history,
             families,
             network=families[Family.ACTOR].counts.sum(axis=0) / 2,
             recorded=np.bincount(periods, events.weight, timeline.count).astype(float),
@@ -106,10 +106,12 @@ class Replay:
 
     def exposure(self, stop: int) -> tuple[Floats, Bools]:
         """That of the remembered periods before `stop` and of the next; and which of the former are gaps."""
-        exposure, gaps = exposure_and_gaps(
-            self.recorded[:stop], self.shares[:stop], replace(self.timeline, count=stop)
-        )
+        exposure, gaps = self.whole_exposure(stop)
         return exposure[memory(stop).start :], gaps[memory(stop)]
+
+    def whole_exposure(self, stop: int) -> tuple[Floats, Bools]:
+        """The same, from the first period on."""
+        return exposure_and_gaps(self.recorded[:stop], self.shares[:stop], replace(self.timeline, count=stop))
 
     def watched(self, period: int) -> dict[Family, Series]:
         return {

@@ -1,11 +1,20 @@
 """News in sentences, the same on the page, in a file and in a feed."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dgm.analysis.change_list import change_in_words, each_period, rounded, stance_of, whose_events
+from dgm.analysis.change_list import (
+    change_in_words,
+    each_period,
+    in_renaming,
+    renamed,
+    rounded,
+    stance_of,
+    whose_events,
+)
 from dgm.analysis.changes import NONE, is_downward
 from dgm.analysis.digest.choosing import News
 from dgm.analysis.digest.findings import CHARTED
@@ -198,6 +207,10 @@ class _Words:
             place |= {"view": ["paths"], "scale": ["events"]}
         else:
             place |= {"view": ["pair"], "with": [codes[lead["partner"]]]}
+        for one in self.changes.renamings:
+            if in_renaming(replace(self.changes, renamings=(one,)), rows[:1])[0]:
+                detail = f"{renamed(self.actors, one)}. {detail}".strip()
+                break
         names = self._who(lead, " and ")
         end = len(names if is_named_first else whose_events(self.changes, self.actors, lead))
         return Line(
