@@ -9,7 +9,7 @@ from dgm.arrays import Array
 from dgm.models.turning_points import Kind
 
 _CANDIDATES = 2000  # the largest rows; a smaller one is no main change
-_LASTING_MERIT = 1.5  # a turning point outlasts a spike of its size
+_LASTING_MERIT = 2  # a turning point outlasts a spike of its size
 _PAIR_SHARE = 0.5  # of an actor's change, at which its pair's tells it better, by naming the other side
 _REPEAT_MERIT = 0.8  # for each time that the same actor or pair has been told of
 

@@ -57,9 +57,9 @@ def paths_title(estimates: Estimates, actors: Sequence[int]) -> str:
 def paths_key(scale: str, rivals: Sequence[str], has_turns: bool) -> str:
     marks = {
         "snapshots": "Rings are snapshots.",
-        "smoothing": "Dashes are smoothing.",
-        "filter": "Dots and dashes are the filter.",
-        "adaptive": "Long dashes are adaptive.",
+        "smoothing": "The dashed path is smoothing.",
+        "filter": "The dash-dotted path is the filter.",
+        "adaptive": "The long-dashed path is adaptive.",
     }
     key = "▲ marks a surprise, and ◇ a turning point in events." if has_turns else "▲ marks a surprise."
     if scale == "effect":

@@ -12,6 +12,7 @@ from sklearn.metrics import average_precision_score, log_loss
 
 import dgm
 from dgm.analysis import forecasts
+from dgm.analysis.estimates import one_thread
 from dgm.analysis.forecasts import MODELS, forecast, one_step_forecasts
 from dgm.events.simulated import simulate
 from dgm.graphs import to_graphs
@@ -24,7 +25,8 @@ GRAPHS = random_graphs(0, 20, 24)
 
 
 def forecasts_of(events, **settings):
-    return list(one_step_forecasts(events, to_graphs(events, "month"), Settings(**settings), rivals=True))
+    with one_thread():  # as `forecast` does: more threads add in another order
+        return list(one_step_forecasts(events, to_graphs(events, "month"), Settings(**settings), rivals=True))
 
 
 def assert_same_until(period, graphs, others, **settings):

@@ -56,6 +56,8 @@ def find_files(sources: Sequence[str | os.PathLike[str]]) -> list[File]:
         path = Path(source).expanduser()
         # Windows shells leave wildcards to the program.
         matches = [path] if path.exists() else [Path(one) for one in _in_order(glob.glob(str(path)))]  # noqa: PTH207
+        if not matches and len(sources) > 1:  # a built-in series cannot be joined with files
+            raise InputError(f"there is no file or folder {os.fspath(source)!r}")
         if not matches:
             raise InputError(f"there is no file, folder or built-in series {os.fspath(source)!r}")
         for match in matches:
