@@ -37,8 +37,9 @@ def draw(actors):
                 go.Scatter(y=path[role], line_color=f"rgb({colour})", showlegend=row == 1, **common), row, 1
             )
     figure.add_trace(go.Scatter(x=periods["period"], y=periods["misfit"], showlegend=False), 3, 1)
-    for period in periods.loc[periods["reinitialised"], "period"]:
-        figure.add_vline(period, line_dash="dash")
+    for marker, dash in (("reinitialised", "dash"), ("shock", "dot")):
+        for period in periods.loc[periods[marker], "period"]:
+            figure.add_vline(period, line_dash=dash)
     return figure.update_layout(height=520, hovermode="x unified")
 
 

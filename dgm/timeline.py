@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ _SECONDS = {"hour": 3600, "day": 86_400, "week": 604_800}
 _PARTLY = 0.15  # of a period, missing
 
 
+@lru_cache(32)
 def _calendar_unit(name: str) -> _Unit:
     """One of UNITS, or such as "5-years", whose periods begin in 1990, 1995 and so on."""
     if several := _SEVERAL_YEARS.fullmatch(name):
@@ -152,10 +154,10 @@ class Calendar(Timeline):
         return str(self.start(period).astype(f"datetime64[{_calendar_unit(self.unit).tick}]"))
 
     def in_words(self, period: int) -> str:
-        return self._written(period, _calendar_unit(self.unit).in_words)
+        return _written(self, period, _calendar_unit(self.unit).in_words)
 
     def briefly(self, period: int) -> str:
-        return self._written(period, _calendar_unit(self.unit).briefly)
+        return _written(self, period, _calendar_unit(self.unit).briefly)
 
     @property
     def adverb(self) -> str:
@@ -163,9 +165,11 @@ class Calendar(Timeline):
             return f"every {self.unit.replace('-', ' ')}"
         return "daily" if self.unit == "day" else f"{self.unit}ly"
 
-    def _written(self, period: int, template: str) -> str:
-        start: datetime = self.start(period).astype("datetime64[s]").item()
-        return template.format(start, (start.month + 2) // 3)
+
+@lru_cache(4096)
+def _written(calendar: Calendar, period: int, template: str) -> str:
+    start: datetime = calendar.start(period).astype("datetime64[s]").item()
+    return template.format(start, (start.month + 2) // 3)
 
 
 class Numbered(Timeline):

@@ -59,6 +59,8 @@ class Changes:
     def partners_in(self, row: Any) -> list[int]:
         """For an actor's own change: the partners with whom it changed most in that way, at about then."""
         keys, partners, sizes = self._by_end_of_pair
+        if not len(keys):
+            return []
         key = self._key(row["actor"], is_downward(row), row["period"])
         near = slice(*np.searchsorted(keys, [key - 1, key + 2]))
         least = _NOTABLE_SHARE * row["size"]
@@ -124,7 +126,7 @@ def find_changes(history: History, paces: Paces, progress: Progress = no_progres
 
 def is_downward(rows: Array) -> Bools:
     """Which of `rows` are falls, dips or lows."""
-    return np.isin(rows["kind"], [Kind.FALL, Kind.DIP, Kind.LOW])
+    return np.asarray(rows["kind"] % 2 == 1)  # upward kinds are even
 
 
 def many_at_once(actors: Ints, seen: Bools) -> Bools:

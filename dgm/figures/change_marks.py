@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,4 +69,9 @@ def hover_texts(time: TimeAxis, marked: Sequence[Told]) -> Array:
 
 
 def for_hover(sentence: str, canvas: Canvas) -> str:
-    return "<br>".join(map(as_text, textwrap.wrap(sentence, 36 if canvas.narrow else 64)))
+    return _wrapped(sentence, 36 if canvas.narrow else 64)
+
+
+@lru_cache(1024)  # one pick after another redraws mostly the same sentences
+def _wrapped(sentence: str, letters: int) -> str:
+    return "<br>".join(map(as_text, textwrap.wrap(sentence, letters)))

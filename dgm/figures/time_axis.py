@@ -1,7 +1,7 @@
 """The time axis that charts share, with its markers and gaps."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,15 +40,16 @@ class TimeAxis:
 
     @cached_property
     def x(self) -> Array:
-        return self.at(np.arange(len(self.periods)))
+        return _axis_values(self.timeline)[self.window]
 
     def at(self, positions: Array, offset: float = 0) -> Array:
         """Axis values, `offset` periods along. Text, as Plotly reads numbers in the reader's time zone."""
+        if not offset:
+            return np.asarray(self.x[positions])
         starts = self.timeline.starts(self.periods[0] + positions)
-        if offset:
-            length = self.timeline.starts(self.periods[0] + positions + 1) - starts
-            starts = starts + (length.astype("timedelta64[s]") if self._is_dated else length) * offset
-        return (starts.astype(str) if self._is_dated else starts).astype(object)
+        length = self.timeline.starts(self.periods[0] + positions + 1) - starts
+        starts = starts + (length.astype("timedelta64[s]") if self._is_dated else length) * offset
+        return _as_values(starts)
 
     @property
     def _is_dated(self) -> bool:
@@ -150,6 +151,17 @@ class TimeAxis:
 
     def _for_path(self, positions: Ints, offset: float = 0) -> list[str]:
         return [str(x).replace("T", "_") for x in self.at(positions, offset)]
+
+
+def _as_values(times: Array) -> Array:
+    return (times.astype(str) if times.dtype.kind == "M" else times).astype(object)
+
+
+@lru_cache(16)  # writing dates as text is slow, and every chart of a data set has the same
+def _axis_values(timeline: Timeline) -> Array:
+    values = _as_values(timeline.starts())
+    values.flags.writeable = False
+    return values
 
 
 def runs(mask: Bools, breaks: Bools | None = None) -> tuple[Ints, Ints]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from dash import dcc, html
@@ -31,6 +32,7 @@ def change(label: Any, values: Mapping[str, Any], css: str = "button", **named: 
     return button(label, editing("set", values=values), css, **named)
 
 
+@lru_cache(1024)  # Dash is slow to make components, and most of these are in every answer
 def choice(label: str, parameter: str, value: str, css: str = "pill", **named: str) -> Component:
     """One of several values; it shows as pressed while it holds."""
     return change(label, {parameter: value}, css, data_holds=parameter, data_value=value, **named)

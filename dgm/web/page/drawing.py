@@ -8,7 +8,7 @@ import gzip
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import flask
@@ -140,11 +140,16 @@ def _page(scene: Scene, request: Mapping[str, Any]) -> dict[str, Any]:
             "chosen": picker.chosen(scene, canvas),
             "above": details.above,
             "below": details.below,
-            "how": help.definitions(tab.how_to_read),
+            "how": _how_to_read(tuple(tab.how_to_read.items())),
         },
         "state": status.of_controls(scene),
         "shown": status.of_page(scene, chart, details),
     }
+
+
+@cache
+def _how_to_read(entries: tuple[tuple[str, str], ...]) -> orjson.Fragment:
+    return orjson.Fragment(as_json(help.definitions(dict(entries))))
 
 
 def _switches(scene: Scene) -> list[Any]:
