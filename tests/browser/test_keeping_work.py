@@ -14,6 +14,7 @@ pytestmark = pytest.mark.usefixtures("keds")
 def test_boxes_keep_what_was_typed_and_say_what_is_wrong(visit):
     page = visit("?data=casia&from=1992&to=1993&discount=0.9&since=1990")
     click(page, "Settings")
+    expect(page.locator("#field-to")).to_have_value("1993")  # the boxes are filled once they are drawn
     page.get_by_label("Show from").fill("1996")
     page.keyboard.press("Tab")
     page.keyboard.type("1998")
