@@ -17,6 +17,15 @@ function valueInLink(name) {
   return page.state?.values[name]?.at(-1) ?? "";
 }
 
+/**
+ * Tab selects a box's text. Rewriting it then would lose the selection, and the typing would be appended.
+ * @param {HTMLInputElement} box
+ */
+function isAboutToBeTypedOver(box) {
+  const isSelected = box.value !== "" && box.selectionStart === 0 && box.selectionEnd === box.value.length;
+  return isSelected && box === document.activeElement;
+}
+
 function showFields() {
   if (!page.state) return;
   const { disabled, placeholders, data } = page.state;
@@ -28,7 +37,7 @@ function showFields() {
     } else {
       const hint = field.name === "find" ? page.shown?.filterHint : placeholders[field.name];
       mark(field, "placeholder", hint ?? "");
-      if (field.value !== value) setProps(field.id, { value });
+      if (field.value !== value && !isAboutToBeTypedOver(field)) setProps(field.id, { value });
     }
     field.disabled = field.name in disabled;
     mark(field, "aria-invalid", Boolean(own?.refusal));
@@ -102,6 +111,7 @@ export function startFields() {
   document.addEventListener("focusout", (event) => {
     const field = fieldOf(event);
     if (field && field.value.trim() === valueInLink(field.name)) typed.delete(field.name);
+    if (field) showFields();
   });
   window.addEventListener("popstate", forgetTyping);
   listeners.state.push(showFields);
